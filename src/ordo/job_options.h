@@ -1,0 +1,45 @@
+// The settings of a job system and of each piece of work given to it.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <limits>
+#include <vector>
+
+namespace ordo {
+
+class JobList;
+
+// Workers take the highest priority that has a job ready; the list submitted first wins a tie.
+enum class Priority { low, medium, high };
+
+inline constexpr unsigned all_threads = std::numeric_limits<unsigned>::max();
+
+struct SubmitOptions {
+  Priority priority = Priority::medium;
+  // The most threads that may be in the list at once, a helping waiter included. With 0 the caller runs it inline.
+  unsigned parallelism = all_threads;
+  // Submitted lists that must finish before this one starts.
+  std::vector<const JobList*> after{};
+};
+
+struct LoopOptions {
+  Priority priority = Priority::medium;
+  unsigned parallelism = all_threads;
+  // The fewest indexes that a thread takes at a time, the end of the range aside.
+  std::size_t grain = 1;
+};
+
+// These change speed only: every value is correct.
+struct Tuning {
+  // How often a thread with nothing to do looks for a call before it sleeps.
+  unsigned idle_spins = 2048;
+  // How often a thread tries the scheduler's lock before it sleeps on it.
+  unsigned lock_spins = 256;
+  // How many jobs a thread claims at a time; 0 adapts it to the jobs that are left.
+  std::size_t batch = 0;
+  // JobSystem::run leaves the workers asleep for a list that took less than this last time; 0 always wakes them.
+  std::chrono::nanoseconds wake_cost = std::chrono::microseconds(30);
+};
+
+}  // namespace ordo
