@@ -7,6 +7,7 @@
 // Destroying a submitted list waits for it. Misuse throws std::logic_error and changes nothing.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <concepts>
 #include <cstddef>
@@ -151,7 +152,7 @@ class JobList final : private detail::IndexedWork {
 
   void end_stage() {
     const std::size_t first = stages_.empty() ? 0 : stages_.back().first + stages_.back().count;
-    if (size() > first) stages_.emplace_back(first, size() - first, needed_);
+    if (size() > first) stages_.push_back({first, size() - first, needed_});
   }
 
   void depend_on(const JobList* other, const detail::Scheduler& scheduler) {
@@ -173,14 +174,17 @@ class JobList final : private detail::IndexedWork {
     dependencies.clear();
     for (const JobList* other : options.after) depend_on(other, scheduler);
     end_stage();
-    if (stages_.empty()) stages_.emplace_back(0, 0, 0);
+    if (stages_.empty()) stages_.push_back({0, 0, 0});
     const detail::Clock::time_point start = now_if_recording();
     if (recorder_) {
       recorder_->current.jobs.resize(size());
       recorder_->current.threads.assign(scheduler.worker_count() + 1, {});
       recorder_->current.submitted = start;
     }
-    prepare(scheduler, stages_, 1, options.priority, options.parallelism);
+    const std::size_t counters =
+        configure(scheduler.worker_count(), options.priority, options.parallelism, stages_.size());
+    if (counters > counters_.size()) counters_ = std::vector<detail::LaneCounters>(counters);
+    prepare(scheduler.tuning(), stages_, counters_.data(), 1);
 
     scheduler_ = &scheduler;
     if (!stay && audience != detail::Audience::submitter) {
@@ -188,19 +192,19 @@ class JobList final : private detail::IndexedWork {
       return {};
     }
     try {
-      scheduler.run(*this, expected_time());
-    } catch (const std::logic_error&) {
+      scheduler.run(*this, pace(scheduler.tuning().wake_cost));
+    } catch (...) {
       scheduler_ = nullptr;
       throw;
     }
     return now_if_recording() - start;
   }
 
-  // As long as the last timed run, or longer in proportion if there are more jobs.
-  detail::Clock::duration expected_time() const noexcept {
-    if (timed_jobs_ == 0) return detail::Clock::duration::max();
-    if (size() <= timed_jobs_) return timed_busy_;
-    return detail::Clock::duration(timed_busy_ * size() / timed_jobs_);
+  // It is expected to take as long as the last timed run, or longer in proportion if there are more jobs.
+  detail::Pace pace(detail::Clock::duration wake_cost) const noexcept {
+    if (wake_cost.count() <= 0) return detail::Pace::untimed;
+    const bool is_brief = timed_jobs_ > 0 && timed_busy_ * std::max(size(), timed_jobs_) < wake_cost * timed_jobs_;
+    return is_brief ? detail::Pace::brief : detail::Pace::unknown;
   }
 
   void collect(detail::Clock::duration waited) {
@@ -219,9 +223,9 @@ class JobList final : private detail::IndexedWork {
   }
 
   void execute(std::size_t first, std::size_t last, unsigned thread) noexcept override {
-    detail::JobStore::Job* const jobs = jobs_.data();
+    detail::Job* const jobs = jobs_.data();
     if (!recorder_) {
-      for (std::size_t index = first; index < last; ++index) call(jobs[index]);
+      for (std::size_t index = first; index < last; ++index) error.guard(jobs[index]);
       return;
     }
     for (std::size_t index = first; index < last; ++index) {
@@ -229,16 +233,8 @@ class JobList final : private detail::IndexedWork {
       record.ran = true;
       record.thread = thread;
       record.started = detail::Clock::now();
-      call(jobs[index]);
+      error.guard(jobs[index]);
       record.finished = detail::Clock::now();
-    }
-  }
-
-  void call(detail::JobStore::Job& job) noexcept {
-    try {
-      job();
-    } catch (...) {
-      error.keep_current();
     }
   }
 
@@ -246,6 +242,7 @@ class JobList final : private detail::IndexedWork {
   std::unique_ptr<Recorder> recorder_;
   detail::JobStore jobs_;
   std::vector<detail::Stage> stages_;
+  std::vector<detail::LaneCounters> counters_;
   std::size_t needed_ = 0;                // The stages that the jobs being added must wait for.
   std::optional<std::size_t> signalled_;  // The stages before the last signal(), until synchronize().
   detail::Clock::duration timed_busy_{};

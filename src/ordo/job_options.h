@@ -35,9 +35,11 @@ struct Tuning {
   // How often a thread with nothing to do looks for a call before it sleeps.
   unsigned idle_spins = 2048;
   // How often a thread tries the scheduler's lock before it sleeps on it.
-  unsigned lock_spins = 256;
+  unsigned lock_spins = 16;
   // How many jobs a thread claims at a time; 0 adapts it to the jobs that are left.
   std::size_t batch = 0;
+  // A stage is split into one lane for each thread, but into none shorter than this many of the smallest batches.
+  std::size_t lane_batches = 4;
   // JobSystem::run leaves the workers asleep for a list that took less than this last time; 0 always wakes them.
   std::chrono::nanoseconds wake_cost = std::chrono::microseconds(30);
 };

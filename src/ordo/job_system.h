@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
-#include <optional>
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
@@ -50,9 +49,11 @@ class JobSystem {
       throw std::invalid_argument("ordo::JobSystem: a loop with an unsigned end cannot start below zero");
     }
     Loop<Index, std::remove_reference_t<Body>> loop(static_cast<Index>(first), body);
-    detail::Stage stage(0, static_cast<std::size_t>(last) - static_cast<std::size_t>(first), 0);
-    loop.prepare(scheduler_, {&stage, 1}, options.grain, options.priority, options.parallelism);
-    scheduler_.run(loop, std::nullopt);
+    detail::Stage stage{0, static_cast<std::size_t>(last) - static_cast<std::size_t>(first), 0};
+    detail::LaneCounters counters[detail::IndexedWork::max_lanes];
+    loop.configure(worker_count(), options.priority, options.parallelism, 1);
+    loop.prepare(scheduler_.tuning(), {&stage, 1}, counters, options.grain);
+    scheduler_.run(loop, detail::Pace::untimed);
     loop.error.rethrow();
   }
 
@@ -71,16 +72,14 @@ class JobSystem {
     }
 
     void execute(std::size_t first, std::size_t last, unsigned) noexcept override {
-      try {
+      const bool returned = error.guard([&] {
         if constexpr (std::invocable<Body&, Index>) {
           for (Index i = index(first), end = index(last); i != end; ++i) body_(Index{i});
         } else {
           body_(index(first), index(last));
         }
-      } catch (...) {
-        error.keep_current();
-        cancel();
-      }
+      });
+      if (!returned) cancel();
     }
 
     const Index first_;

@@ -6,16 +6,15 @@
 #pragma once
 
 #include <concepts>
-#include <cstddef>
 #include <functional>
 #include <memory>
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
 
-#include <ordo/detail/first_error.h>
+#include <ordo/detail/job.h>
 #include <ordo/detail/scheduler.h>
-#include <ordo/detail/work.h>
+#include <ordo/detail/task_queue.h>
 #include <ordo/job_options.h>
 
 namespace ordo {
@@ -27,15 +26,24 @@ class ThreadPool {
     if (threads == 0) throw std::invalid_argument("ordo::ThreadPool: the pool needs at least one thread");
   }
 
+  // An exception that wait_all() would have thrown is dropped.
+  ~ThreadPool() { queue_.close(); }
+
   unsigned thread_count() const noexcept { return scheduler_.worker_count(); }
 
   // Throws std::runtime_error once stop() or the destructor has begun. Otherwise the task will run, and be destroyed.
-  template <class Callable>
-    requires std::invocable<std::decay_t<Callable>&>
-  void enqueue(Callable&& callable) {
-    std::unique_ptr<Task> task = std::make_unique<TaskOf<std::decay_t<Callable>>>(std::forward<Callable>(callable));
-    if (!scheduler_.feed(queue_, [&] { queue_.push(task.release()); })) {
-      throw std::runtime_error("ordo::ThreadPool: cannot enqueue on a stopped pool");
+  template <class Task>
+    requires std::invocable<std::decay_t<Task>&>
+  void enqueue(Task&& task) {
+    using Callable = std::decay_t<Task>;
+    if constexpr (detail::Job::fits<Callable>) {
+      if (!queue_.push(scheduler_, detail::Job(std::in_place, std::forward<Task>(task)))) {
+        throw std::runtime_error("ordo::ThreadPool: cannot enqueue on a stopped pool");
+      }
+    } else {
+      auto box = std::make_unique<Callable>(std::forward<Task>(task));
+      enqueue([owned = box.get()] { static_cast<void>(std::invoke(*std::unique_ptr<Callable>(owned))); });
+      static_cast<void>(box.release());
     }
   }
 
@@ -47,62 +55,13 @@ class ThreadPool {
 
   // Refuses further tasks, and does wait_all().
   void stop() {
-    scheduler_.close();
+    scheduler_.refuse_inside_job();
+    queue_.close();
     wait_all();
   }
 
  private:
-  struct Task {
-    virtual ~Task() = default;
-    virtual void run() = 0;
-    Task* next = nullptr;
-  };
-
-  template <class Callable>
-  struct TaskOf final : Task {
-    template <class Source>
-    explicit TaskOf(Source&& source) : callable(std::forward<Source>(source)) {}
-    void run() override { static_cast<void>(std::invoke(callable)); }
-    Callable callable;
-  };
-
-  // A task leaves the queue and becomes a visit in one step under the scheduler's lock, so no wait can miss it.
-  class Queue final : public detail::Work {
-   public:
-    Queue() noexcept { audience = detail::Audience::workers; }
-
-    void push(Task* task) noexcept {
-      (size_++ == 0 ? first_ : last_->next) = task;
-      last_ = task;
-    }
-
-    detail::FirstError error;
-
-   private:
-    std::size_t openings() const noexcept override { return size_; }
-
-    void enter(detail::Visit& visit) noexcept override {
-      visit.part = std::exchange(first_, first_->next);
-      --size_;
-    }
-
-    void serve(detail::Visit& visit) noexcept override {
-      const std::unique_ptr<Task> task(static_cast<Task*>(visit.part));
-      try {
-        task->run();
-      } catch (...) {
-        error.keep_current();
-      }
-    }
-
-    bool leave(const detail::Visit&) noexcept override { return size_ == 0 && visitors == 0; }
-
-    Task* first_ = nullptr;
-    Task* last_ = nullptr;
-    std::size_t size_ = 0;
-  };
-
-  Queue queue_;
+  detail::TaskQueue queue_;
   detail::Scheduler scheduler_;  // Destroyed first, which finishes the queue.
 };
 

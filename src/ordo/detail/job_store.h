@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include <ordo/detail/job.h>
+
 namespace ordo::detail {
 
 // Memory that never moves, handed out in order and taken back all at once.
@@ -44,26 +46,6 @@ class Arena {
 
 class JobStore {
  public:
-  // A function and three words. A callable that fits and can be copied as bytes lives in them; any other, in the arena.
-  class alignas(4 * sizeof(void*)) Job {
-   public:
-    template <class Callable>
-    static constexpr bool fits = sizeof(Callable) <= 3 * sizeof(void*) && alignof(Callable) <= alignof(void*) &&
-                                 std::is_trivially_copyable_v<Callable>;
-
-    template <class Callable, class Source>
-    Job(std::in_place_type_t<Callable>, Source&& source)
-        : call_([](void* bytes) { static_cast<void>(std::invoke(*std::launder(static_cast<Callable*>(bytes)))); }) {
-      ::new (static_cast<void*>(bytes_)) Callable(std::forward<Source>(source));
-    }
-
-    void operator()() { call_(bytes_); }
-
-   private:
-    void (*call_)(void*);
-    alignas(void*) std::byte bytes_[3 * sizeof(void*)];
-  };
-
   JobStore() = default;
   JobStore(const JobStore&) = delete;
   JobStore& operator=(const JobStore&) = delete;
@@ -74,7 +56,7 @@ class JobStore {
   void add(Source&& source) {
     using Callable = std::decay_t<Source>;
     if constexpr (Job::fits<Callable>) {
-      jobs_.emplace_back(std::in_place_type<Callable>, std::forward<Source>(source));
+      jobs_.emplace_back(std::in_place, std::forward<Source>(source));
     } else {
       using Box = Boxed<Callable>;
       Box* box = ::new (arena_.allocate(sizeof(Box), alignof(Box))) Box(boxes_, std::forward<Source>(source));

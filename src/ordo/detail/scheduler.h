@@ -2,7 +2,7 @@
 //
 // One mutex guards all scheduling state. A thread takes it to enter a piece of work and to leave it, and claims jobs
 // without it in between. Invariant: whenever the lock is free, every opening has a worker on its way to it, or no
-// worker is idle. The one exception is a solo run, whose submitter is working on it.
+// worker is idle.
 #pragma once
 
 #include <algorithm>
@@ -10,11 +10,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
-#include <optional>
 #include <stdexcept>
 #include <thread>
+#include <utility>
 #include <vector>
 
+#include <ordo/detail/indexed_work.h>
 #include <ordo/detail/processor.h>
 #include <ordo/detail/ready_queue.h>
 #include <ordo/detail/sleeper.h>
@@ -25,6 +26,13 @@
 namespace ordo::detail {
 
 inline unsigned processor_count() noexcept { return std::max(std::thread::hardware_concurrency(), 1U); }
+
+// What the submitter knows of how long its work takes.
+enum class Pace {
+  untimed,  // Nothing, and it does not want to know.
+  unknown,  // Nothing yet, or that it takes longer than a wake-up.
+  brief,
+};
 
 class Scheduler {
  public:
@@ -43,64 +51,57 @@ class Scheduler {
   unsigned worker_count() const noexcept { return worker_count_; }
   const Tuning& tuning() const noexcept { return tuning_; }
 
-  void submit(Work& work) {
-    const Lock lock = locked();
+  void submit(IndexedWork& work) {
+    work.open_stages();
+    const Lock lock = locked(mutex_, tuning_);
     admit(work);
     call_workers();
   }
 
-  // Submits and waits; if it throws std::logic_error, nothing was submitted. `expected` is how long one thread would
-  // take, Clock::duration::max() if that is not known yet, and empty if it is not worth measuring.
-  void run(Work& work, std::optional<Clock::duration> expected) {
-    Lock lock = locked();
+  // Submits and waits; if it throws, nothing was submitted.
+  void run(IndexedWork& work, Pace pace) {
+    Lock lock = locked(mutex_, tuning_);
     for (const Dependency& dependency : work.dependencies) refuse_cycle(*dependency.prerequisite);
-    admit(work);
-    if (expected) consider_solo(work, *expected);
-    help_until_done(lock, &work, true);
+    if (!try_alone(lock, work, pace)) {
+      work.open_stages();
+      admit(work);
+    }
+    work.live ? help_until_done(lock, &work, true) : call_workers();
   }
 
   void wait(Work& work) {
-    Lock lock = locked();
+    Lock lock = locked(mutex_, tuning_);
     refuse_cycle(work);
     if (work.live) help_until_done(lock, &work, false);
   }
 
   void wait_all() {
     refuse_inside_job();
-    Lock lock = locked();
+    Lock lock = locked(mutex_, tuning_);
     if (live_ > 0) help_until_done(lock, nullptr, false);
   }
 
-  // Calls add() under the lock to give `work` more to do, whether it is live or not. False once closed.
+  // Calls add() under the lock to give `work` more openings, whether it is live or not.
   template <class Add>
-  bool feed(Work& work, Add add) {
-    const Lock lock = locked();
-    if (closed_) return false;
+  void feed(Work& work, Add add) {
+    const Lock lock = locked(mutex_, tuning_);
     add();
     work.live ? refresh(work) : admit(work);
     call_workers();
-    return true;
   }
 
-  // Lets the workers end when all work has finished.
-  void close() {
-    refuse_inside_job();
-    const Lock lock = locked();
-    closed_ = true;
-    call_workers();
+  void refuse_inside_job() const {
+    if (current_visit()) throw std::logic_error("ordo: a job cannot wait for all jobs, since it is one of them");
   }
 
  private:
-  static constexpr Clock::time_point never = Clock::time_point::max();
-
-  Lock locked() {
-    Lock lock(mutex_, std::defer_lock);
-    acquire(lock, tuning_);
-    return lock;
-  }
-
+  // The workers end when all work has finished.
   void shut_down() {
-    close();
+    refuse_inside_job();
+    Lock lock = locked(mutex_, tuning_);
+    closed_ = true;
+    call_workers();
+    lock.unlock();
     for (std::thread& worker : workers_) worker.join();
   }
 
@@ -111,8 +112,9 @@ class Scheduler {
     return visit;
   }
 
-  void refuse_inside_job() const {
-    if (current_visit()) throw std::logic_error("ordo: a job cannot wait for all jobs, since it is one of them");
+  unsigned current_thread() const noexcept {
+    const Visit* visit = current_visit();
+    return visit ? visit->thread : worker_count_;
   }
 
   void refuse_cycle(Work& awaited) {
@@ -124,7 +126,7 @@ class Scheduler {
 
   void work_as(unsigned thread) {
     Sleeper sleeper;
-    Lock lock = locked();
+    Lock lock = locked(mutex_, tuning_);
     while (!closed_ || live_ > 0) {
       if (Work* work = ready_.first()) {
         pay_visit(lock, *work, thread, true);
@@ -138,7 +140,7 @@ class Scheduler {
     call_workers();
   }
 
-  void help_until_done(Lock& lock, Work* target, bool is_submitter) {
+  void help_until_done(Lock& lock, Work* target, bool is_submitter) noexcept {
     const Visit* outer = current_visit();
     Waiters::Entry entry(waiters_, target, outer ? outer->work : nullptr);
     while (!entry.done()) {
@@ -146,7 +148,7 @@ class Scheduler {
       const bool admitted = work && (work->audience == Audience::anyone ||
                                      (work->audience == Audience::submitter && is_submitter && work == target));
       if (admitted && room_in(*work) > 0) {
-        pay_visit(lock, *work, outer ? outer->thread : worker_count_, !target);
+        pay_visit(lock, *work, current_thread(), !target);
       } else {
         call_workers();
         entry.sleeper.idle(lock, tuning_);
@@ -157,7 +159,7 @@ class Scheduler {
 
   // A thread that is free to choose its work is `roaming`, and is recalled when something more urgent appears.
   void pay_visit(Lock& lock, Work& work, unsigned thread, bool roaming) {
-    Visit visit{.scheduler = this, .work = &work, .thread = thread, .deadline = work.solo_until};
+    Visit visit{.scheduler = this, .work = &work, .thread = thread};
     if (roaming) {
       visit.recalls = &recalls_;
       visit.recalls_seen = recalls_.load(std::memory_order_relaxed);  // Relaxed: written only under the lock.
@@ -180,14 +182,17 @@ class Scheduler {
     --work.visitors;
     if (roaming) --roaming_[level_of(work)];
     if (timed) work.busy += end - start;
-    if (end > work.solo_until) work.solo_until = never;
     work.leave(visit) ? retire(work) : refresh(work);
   }
 
-  void admit(Work& work) noexcept {
+  void enlist(Work& work) noexcept {
     work.live = true;
     work.age = ++submissions_;
     ++live_;
+  }
+
+  void admit(Work& work) noexcept {
+    enlist(work);
     std::erase_if(work.dependencies, [](const Dependency& dependency) { return !dependency.prerequisite->live; });
     for (Dependency& dependency : work.dependencies) {
       Work& prerequisite = *dependency.prerequisite;
@@ -199,12 +204,24 @@ class Scheduler {
 
   // Waking a worker costs the caller more than a small list does. It pays only if the list is long, or if lists come
   // so often that the worker will still be awake for the next one.
-  void consider_solo(Work& work, Clock::duration expected) {
-    if (tuning_.wake_cost.count() == 0 || !idle_ || !idle_->is_asleep() || !work.queued) return;
-    const Clock::time_point now = Clock::now();
+  // Says whether it submitted the work.
+  bool try_alone(Lock& lock, IndexedWork& work, Pace pace) noexcept {
+    if (pace == Pace::untimed || !idle_ || !idle_->is_asleep() || !work.dependencies.empty()) return false;
     work.timed = true;
-    if (expected < tuning_.wake_cost && now >= next_solo_) work.solo_until = now + tuning_.wake_cost;
-    next_solo_ = now + 2 * tuning_.wake_cost;
+    const Clock::time_point now = Clock::now();
+    if (now < std::exchange(next_alone_, now + 2 * tuning_.wake_cost) || pace != Pace::brief) return false;
+
+    enlist(work);
+    work.visitors = work.parallelism;  // Leaves no room for a waiter.
+    lock.unlock();
+    const Visit visit{.scheduler = this, .work = &work, .thread = current_thread()};
+    Visit::innermost = &visit;
+    const bool is_done = work.serve_alone(visit.thread, now, tuning_.wake_cost);
+    Visit::innermost = visit.outer;
+    acquire(lock, tuning_);
+    work.visitors = 0;
+    is_done ? retire(work) : refresh(work);
+    return true;
   }
 
   void retire(Work& work) noexcept {
@@ -244,7 +261,7 @@ class Scheduler {
     if (!requeue(work) || was_queued) return;
     if (work.audience != Audience::workers) waiters_.on_opening(work);
     if (work.queued && std::any_of(roaming_, roaming_ + level_of(work), [](unsigned count) { return count > 0; })) {
-      recalls_.fetch_add(1, std::memory_order_relaxed);  // Relaxed: a hint; see Visit::should_leave().
+      recalls_.fetch_add(1, std::memory_order_relaxed);  // Relaxed: a hint; see Visit::is_recalled().
     }
   }
 
@@ -258,7 +275,7 @@ class Scheduler {
         ++called_;
         sleeper.rouse();
       } else if (work) {
-        if (work->solo_until == never) wanted += room_in(*work);
+        wanted += room_in(*work);
         work = ready_.after(*work);
       } else {
         break;
@@ -280,7 +297,7 @@ class Scheduler {
   ReadyQueue ready_;
   unsigned roaming_[priority_count] = {};
   Waiters waiters_;
-  Clock::time_point next_solo_{};
+  Clock::time_point next_alone_{};
 };
 
 }  // namespace ordo::detail

@@ -1,9 +1,11 @@
 // How a thread of the job system waits: briefly awake, because a wake-up costs more than a small list, then asleep.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
+#include <thread>
 
 #include <ordo/detail/processor.h>
 #include <ordo/job_options.h>
@@ -12,13 +14,20 @@ namespace ordo::detail {
 
 using Lock = std::unique_lock<std::mutex>;
 
-// The scheduler's lock is held for nanoseconds, and std::mutex sleeps at the first refusal.
+// These locks are held for nanoseconds, and std::mutex sleeps at the first refusal. Backing off lets the
+// holder keep the guarded state in its cache.
 inline void acquire(Lock& lock, const Tuning& tuning) {
   for (unsigned round = 0; round < tuning.lock_spins; ++round) {
     if (lock.try_lock()) return;
-    relax();
+    for (unsigned pause = 2U << std::min(round, 7U); pause > 0; --pause) relax();
   }
   lock.lock();
+}
+
+inline Lock locked(std::mutex& mutex, const Tuning& tuning) {
+  Lock lock(mutex, std::defer_lock);
+  acquire(lock, tuning);
+  return lock;
 }
 
 // One thread's place to wait. Every call is made with the same mutex held.
@@ -30,7 +39,10 @@ class alignas(cache_line) Sleeper {
     idle_.store(true, std::memory_order_relaxed);
     if (tuning.idle_spins > 0) {
       lock.unlock();
-      for (unsigned round = 0; round < tuning.idle_spins && is_idle(); ++round) relax();
+      for (unsigned round = 0; round < tuning.idle_spins && is_idle(); ++round) {
+        // The thread that we wait for may need this core.
+        round % 64 == 63 ? std::this_thread::yield() : relax();
+      }
       acquire(lock, tuning);
     }
     while (is_idle()) {

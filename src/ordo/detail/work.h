@@ -32,13 +32,11 @@ struct Visit {
 
   const std::atomic<unsigned>* recalls = nullptr;  // Changes when more urgent work appears.
   unsigned recalls_seen = 0;
-  Clock::time_point deadline = Clock::time_point::max();
 
   // Whether to go back to the scheduler before claiming more.
-  bool should_leave() const noexcept {
+  bool is_recalled() const noexcept {
     // Relaxed: a hint. What it hints at is read under the scheduler's lock.
-    if (recalls && recalls->load(std::memory_order_relaxed) != recalls_seen) return true;
-    return deadline != Clock::time_point::max() && Clock::now() > deadline;
+    return recalls && recalls->load(std::memory_order_relaxed) != recalls_seen;
   }
 };
 
@@ -63,6 +61,17 @@ struct Work {
   // Ends the visit, and says whether everything is done.
   virtual bool leave(const Visit& visit) noexcept = 0;
 
+  // Readies work that is not live for a new submission.
+  void reset(Priority urgency, unsigned threads, Audience visitors_from) noexcept {
+    priority = urgency;
+    parallelism = threads;
+    audience = visitors_from;
+    timed = false;
+    busy = {};
+    dependencies_met = 0;
+    finished.store(false, std::memory_order_relaxed);  // Relaxed: the scheduler's lock publishes it.
+  }
+
   bool blocked() const noexcept { return dependencies_met < dependencies.size(); }
 
   // Set by the submitter.
@@ -79,8 +88,7 @@ struct Work {
   std::uint64_t age = 0;
   Work* older = nullptr;
   Work* younger = nullptr;
-  Clock::time_point solo_until = Clock::time_point::max();  // If set, no worker is woken for this work until then.
-  Clock::duration busy{};                                   // The length of all visits, if `timed`.
+  Clock::duration busy{};  // The length of all visits, if `timed`.
 
   std::vector<Dependency> dependencies;  // Filled by the submitter.
   std::size_t dependencies_met = 0;      // The first that is not.
