@@ -33,6 +33,7 @@ struct Step {
   ThreadId thread = 0;
   bool wrote = false;              // A store, or an update that succeeded.
   bool latest = false;             // That write is the last in modification order of all completed so far.
+  bool retracted = false;          // The thread's resumable cycle was forgotten: this step replaces its previous one.
   Value value = 0;                 // What was read, spawned or chosen.
   WriteId source{};                // Of a read.
   const Time* clock = nullptr;     // The thread's vector clock, `width` entries, valid until the next call.
@@ -67,7 +68,8 @@ class Engine {
 
   // Prepares the next execution; false once the search is over.
   virtual bool begin() = 0;
-  // `thread`, the one that ran last, announces its next operation. Null ends the execution.
+  // `thread`, the one that ran last, announces its next operation, which stays valid until a step completes it.
+  // Null ends the execution.
   virtual const Step* step(ThreadId thread, const Operation& operation) = 0;
   virtual Ending ending() const = 0;
   // Letters, digits, dots and dashes from which the engine's factory reproduces the execution so far.

@@ -1,0 +1,3 @@
+add_library(ordo_engine INTERFACE)
+add_subdirectory(exhaustive)
+add_subdirectory(relacy)

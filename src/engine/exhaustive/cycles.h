@@ -1,0 +1,55 @@
+// Rounds of a loop that bring a thread back to a state it was in before, and when the search may stop at one.
+//
+// A silent cycle (no write but a mutex's, or an update that changes nothing) can be cut out of any execution, so the
+// thread stops at its first. Other threads may see a loud cycle, so the thread gets `Allowance::rounds` of each kind.
+// That is exact if no execution needs them all: the first execution to need more has a prefix that needs just these.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "engine/exhaustive/graph.h"
+
+namespace ordo::engine {
+
+struct Allowance {
+  int rounds = 1;
+  bool loud_locks = false;  // A try-lock can tell that a cycle held a mutex.
+};
+
+// A cycle as part of its thread's events, with the waits in it.
+class Round {
+ public:
+  // The cycle that ends with the thread's first `end` events.
+  Round(const Graph& graph, ThreadId thread, Time end, Cycle cycle);
+
+  std::span<const EventId> events() const { return events_; }
+  const Cycle& cycle() const { return cycle_; }
+  // The cycle that ended where this one began.
+  std::optional<Round> previous() const;
+
+  bool silent(const Allowance& allowance) const;
+  bool uses_locks() const;
+  // The thread could have left it by a choice of its own.
+  bool avoidable() const;
+  // A weak compare-exchange failed for no reason, and the next round does again all that this one did.
+  bool spurious_retry() const;
+  // How many rounds of this kind the thread has made without leaving the loop, this one included.
+  int repetitions() const;
+  bool same_kind(const Round& other) const;
+
+ private:
+  bool cancels_out(int location) const;
+
+  const Graph* graph_;
+  ThreadId thread_;
+  Time begin_;
+  Cycle cycle_;
+  std::span<const EventId> events_;
+};
+
+// The greatest number of rounds of one kind that cannot be cut out of the execution. `pending` holds each thread's
+// next operation, or null.
+int rounds_needed(const Graph& graph, std::span<const Operation* const> pending, const Allowance& allowance);
+
+}  // namespace ordo::engine

@@ -1,0 +1,163 @@
+#include "engine/exhaustive/exhaustive.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/exhaustive/stuck.h"
+
+namespace ordo::engine {
+
+namespace {
+
+constexpr Operation start_operation{.action = Action::start};
+
+bool reads(const Operation& operation) {
+  return operation.action == Action::load || operation.action == Action::update;
+}
+
+}  // namespace
+
+std::optional<Allowance> Pass::wider_allowance() const {
+  if (cut_lock_round_ && tried_lock_) return Allowance{allowance_.rounds, true};
+  if (cut_loud_round_ && rounds_needed_ >= allowance_.rounds) {
+    return Allowance{allowance_.rounds + 1, allowance_.loud_locks};
+  }
+  return std::nullopt;
+}
+
+ThreadId Pass::child(ThreadId parent, int number) {
+  const std::uint16_t origin = parent * max_threads + number + 1;
+  for (ThreadId id = 1; id < max_threads && number < max_threads; ++id) {
+    std::uint16_t found = origins_[id].load();
+    if (found == origin || (found == 0 && (origins_[id].compare_exchange_strong(found, origin) || found == origin))) {
+      return id;
+    }
+  }
+  return 0;
+}
+
+Exhaustive::Exhaustive(ExhaustiveOptions options, Pass& pass)
+    : options_(std::move(options)), pass_(pass), branches_(options_.shard, options_.shards) {}
+
+bool Exhaustive::begin() {
+  for (const ThreadId thread : graph_.threads()) time_[thread] = 0;
+  for (bool viable = std::exchange(again_, false); !viable;) {
+    Decision event;
+    Decision after;
+    const std::optional<Branch> branch = branches_.pop(graph_, event, after);
+    if (!branch) return false;
+    if (branch->type == Branch::Type::revisit) {
+      viable = revisit(branch->choice);
+    } else if (branch->type == Branch::Type::place) {
+      event.choice = branch->choice;
+      viable = add_revisit(event, after, branch->spurious);
+    } else {
+      viable = add_branch(*branch, event);
+    }
+  }
+  replayed_ = 0;
+  stopped_ = retracted_ = 0;
+  cut_loud_round_ = false;
+  return true;
+}
+
+const Step* Exhaustive::step(ThreadId thread, const Operation& operation) {
+  pending_[thread] = &operation;
+  pending_location_[thread] = -1;
+  const std::vector<EventId>& events = graph_.events_of(thread);
+  if (time_[thread] < events.size()) {
+    const Operation& recorded = graph_[events[time_[thread]]].operation;
+    if (recorded.action != operation.action || recorded.location != operation.location) [[unlikely]] {
+      end(Ending::diverged);
+      return nullptr;
+    }
+  } else if (operation.cycle.length != 0 && stops_in_cycle(thread, operation)) {
+    stopped_ |= std::uint64_t{1} << thread;
+    if (replayed_ == graph_.size() && !retract_round(thread, operation.cycle)) return nullptr;
+  }
+  return next_step();
+}
+
+inline const Step* Exhaustive::next_step() {
+  do {
+    while (replayed_ < graph_.size()) {
+      if (graph_[replayed_++].completes) return step_for(replayed_ - 1);
+    }
+  } while (extend());
+  return nullptr;
+}
+
+inline const Step* Exhaustive::step_for(EventId id) {
+  const Event& event = graph_[id];
+  time_[event.thread] = event.time;
+  step_.thread = event.thread;
+  step_.wrote = event.kind == Kind::write;
+  step_.latest = event.latest;
+  step_.retracted = (retracted_ >> event.thread & 1) != 0;
+  retracted_ &= ~(std::uint64_t{1} << event.thread);
+  step_.value = step_.wrote && event.is_update() ? graph_[event.previous].value : event.value;
+  step_.source = event.source == no_event ? WriteId{} : WriteId{graph_[event.source].thread, graph_[event.source].time};
+  step_.clock = graph_.happens_before(id).entries();
+  step_.consumed = event.order == Order::consume ? graph_.message(event.source).entries() : nullptr;
+  step_.width = graph_.clock_words() * lanes_per_word;
+  if (event.operation.action == Action::spawn) {
+    pending_[event.choice] = &start_operation;
+    time_[event.choice] = 0;
+  }
+  return &step_;
+}
+
+// Any policy reaches every execution. This one keeps to a thread while it can, and leaves a blocked thread alone
+// until the last write lets it through, so that most locks and waits need no branch at all.
+bool Exhaustive::extend() {
+  if (graph_.size() >= options_.max_steps) return end(Ending::too_long);
+  if (options_.replay && moves_made_ < options_.replay->size()) {
+    return follow((*options_.replay)[moves_made_++]) || end(Ending::impossible);
+  }
+  const ThreadId current = graph_.size() == 0 ? 0 : graph_.back().thread;
+  if (ready(current)) return add(current);
+  for (const ThreadId thread : graph_.threads()) {
+    if (ready(thread)) return add(thread);
+  }
+  for (const ThreadId thread : graph_.threads()) {
+    if (has_untried_write(thread)) return add(thread);
+  }
+  note_rounds_needed();
+  return end(judge_ending(graph_, pending_));
+}
+
+bool Exhaustive::ready(ThreadId thread) {
+  if (graph_.finished(thread) || (stopped_ >> thread & 1) != 0) return false;
+  const Operation& operation = *pending_[thread];
+  if (operation.action == Action::join) return graph_.finished(operation.operand);
+  if (!reads(operation)) return operation.action < Action::discard;
+  if (!has_untried_write(thread)) return false;
+  return !operation.blocking || operation.guard.accepts(graph_.location(pending_location(thread)).slots.back().value);
+}
+
+bool Exhaustive::has_untried_write(ThreadId thread) {
+  if (graph_.finished(thread) || (stopped_ >> thread & 1) != 0 || !reads(*pending_[thread])) return false;
+  const EventId last = graph_.last_of(thread);
+  if (last == no_event || graph_[last].kind != Kind::wait) return true;
+  const std::vector<Slot>& slots = graph_.location(graph_[last].location).slots;
+  return std::any_of(slots.rbegin(), slots.rend(), [last](const Slot& slot) { return slot.write > last; });
+}
+
+int Exhaustive::pending_location(ThreadId thread) {
+  if (pending_location_[thread] < 0) pending_location_[thread] = graph_.locate(*pending_[thread]);
+  return pending_location_[thread];
+}
+
+bool Exhaustive::end(Ending ending) {
+  ending_ = ending;
+  return false;
+}
+
+void Exhaustive::note_rounds_needed() {
+  if (graph_.cycles() == 0 && !cut_loud_round_) return;
+  if (pass_.rounds_needed_ >= pass_.allowance().rounds) return;
+  const int needed = rounds_needed(graph_, pending_, pass_.allowance());
+  if (needed >= pass_.allowance().rounds) pass_.rounds_needed_ = needed;
+}
+
+}  // namespace ordo::engine

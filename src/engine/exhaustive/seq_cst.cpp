@@ -1,0 +1,158 @@
+// Each event has four clocks, all of seq_cst events:
+//   fences    the seq_cst fences that happen before it, or are it
+//   incoming  the sources of the scb edges into it
+//   observed  the fences that happen before something eco-before it
+//   reaching  `incoming` and `observed` of it and all that precede it in its thread
+#include "engine/exhaustive/seq_cst.h"
+
+#include <algorithm>
+
+namespace ordo::engine {
+
+namespace {
+
+constexpr EventId scratch = -2;
+
+bool is_access(const Event& event) { return event.kind == Kind::read || event.kind == Kind::write; }
+bool is_seq_cst(const Event& event) { return event.order == Order::seq_cst; }
+void raise(Time& entry, Time time) { entry = std::max(entry, time); }
+
+}  // namespace
+
+bool SeqCstAxiom::holds(const Graph& graph) {
+  words_ = graph.clock_words();
+  any_fence_ = graph.seq_cst_fences() > 0;
+  clocks_.assign((graph.size() + 2) * rows * words_, ClockWord{});
+  marks_.resize(graph.size());
+  locations_.clear();
+  for (EventId id = 0; id < graph.size(); ++id) {
+    add_program_edges(graph, id);
+    const Event& event = graph[id];
+    if (event.kind == Kind::write && graph.location(event.location).slots[1].write == id) {
+      locations_.push_back(event.location);
+    }
+  }
+  // A location that nobody wrote has no mo or rb, but its reads still give hb(=loc).
+  for (EventId id = 0; id < graph.size(); ++id) {
+    const Event& event = graph[id];
+    if (event.kind != Kind::read) continue;
+    const std::vector<Slot>& slots = graph.location(event.location).slots;
+    if (slots.size() == 1 && slots[0].readers == id) locations_.push_back(event.location);
+  }
+  for (const int location : locations_) add_location_edges(graph, location);
+  if (any_fence_) add_fence_edges(graph);
+  return acyclic(graph);
+}
+
+void SeqCstAxiom::add_program_edges(const Graph& graph, EventId id) {
+  const Event& event = graph[id];
+  Marks marks;
+  if (event.previous != no_event) {
+    marks = marks_[event.previous];
+    const Event& previous = graph[event.previous];
+    // A wait is no event of the program, and must not pass for one on another location.
+    if (previous.location != event.location || event.location < 0) {
+      marks.departed = marks.seq_cst;
+      marks.elsewhere = event.previous;
+    }
+  }
+  const Time earlier_seq_cst = marks.seq_cst;
+  if (is_seq_cst(event)) marks.seq_cst = event.time;
+  if (event.is_seq_cst_fence()) marks.fence = event.time;
+  marks_[id] = marks;
+
+  const Clock into = row(id, incoming);
+  if (any_fence_) {
+    const Clock before = graph.happens_before(id);
+    for (const ThreadId thread : graph.threads()) {
+      if (before[thread] != 0) row(id, fences)[thread] = marks_[graph.events_of(thread)[before[thread] - 1]].fence;
+    }
+    into.assign(row(event.previous, fences));
+  } else if (!is_seq_cst(event)) {
+    return;
+  }
+  raise(into[event.thread], earlier_seq_cst);
+  const Clock before = graph.happens_before(marks.elsewhere);
+  for (const ThreadId thread : graph.threads()) {
+    if (thread == event.thread || before[thread] == 0) continue;
+    raise(into[thread], marks_[graph.events_of(thread)[before[thread] - 1]].departed);
+  }
+}
+
+void SeqCstAxiom::add_sources(const Graph& graph, Clock into, EventId id) {
+  if (any_fence_) into.join(row(id, fences));
+  if (is_seq_cst(graph[id])) raise(into[graph[id].thread], graph[id].time);
+}
+
+void SeqCstAxiom::add_location_edges(const Graph& graph, int location) {
+  const Clock sources = row(scratch, incoming);
+  const Clock source_fences = row(scratch, fences);
+  sources.clear();
+  source_fences.clear();
+  accesses_.clear();
+  for (const Slot& slot : graph.location(location).slots) {
+    if (slot.write != no_event) {
+      row(slot.write, incoming).join(sources);
+      add_sources(graph, sources, slot.write);
+      accesses_.push_back(slot.write);
+      if (any_fence_) {
+        row(slot.write, observed).assign(source_fences);
+        source_fences.join(row(slot.write, fences));
+      }
+    }
+    // Into a write, mo and rb include every hb(=loc). Into a read, it comes from this slot or an earlier one.
+    const std::size_t first_reader = accesses_.size();
+    for (EventId id = slot.readers; id != no_event; id = graph[id].next_reader) {
+      if (is_access(graph[id])) accesses_.push_back(id);
+    }
+    for (std::size_t i = first_reader; i < accesses_.size(); ++i) {
+      const EventId read = accesses_[i];
+      if (!any_fence_ && !is_seq_cst(graph[read])) continue;
+      if (any_fence_) row(read, observed).assign(source_fences);
+      const Clock before = graph.happens_before(read);
+      for (const EventId other : accesses_) {
+        if (other != read && graph.contains(before, other)) add_sources(graph, row(read, incoming), other);
+      }
+    }
+    for (std::size_t i = first_reader; i < accesses_.size(); ++i) {
+      add_sources(graph, sources, accesses_[i]);
+      if (any_fence_) source_fences.join(row(accesses_[i], fences));
+    }
+  }
+}
+
+void SeqCstAxiom::add_fence_edges(const Graph& graph) {
+  for (EventId id = 0; id < graph.size(); ++id) {
+    const Event& event = graph[id];
+    const Clock all = row(id, reaching);
+    all.assign(row(event.previous, reaching));
+    all.join(row(id, incoming));
+    all.join(row(id, observed));
+    if (!event.is_seq_cst_fence()) continue;
+    const Clock into = row(id, incoming);
+    const Clock before = graph.happens_before(id);
+    for (const ThreadId thread : graph.threads()) {
+      if (before[thread] == 0) continue;
+      into.join(row(graph.events_of(thread)[before[thread] - 1], reaching));
+      if (thread != event.thread) raise(into[thread], row(id, fences)[thread]);
+    }
+  }
+}
+
+// Takes each thread's events in turn, as far as their predecessors have been taken.
+bool SeqCstAxiom::acyclic(const Graph& graph) {
+  const Clock done = row(scratch, reaching);
+  int left = graph.size();
+  for (int before = 0; left != before && left > 0;) {
+    before = left;
+    for (const ThreadId thread : graph.threads()) {
+      const std::vector<EventId>& events = graph.events_of(thread);
+      for (Time& next = done[thread]; next < events.size(); ++next, --left) {
+        if (is_seq_cst(graph[events[next]]) && !done.covers(row(events[next], incoming))) break;
+      }
+    }
+  }
+  return left == 0;
+}
+
+}  // namespace ordo::engine

@@ -1,0 +1,43 @@
+// RC11's seq_cst axiom (Lahav, Vafeiadis, Kang, Hur, Dreyer, PLDI 2017): psc is acyclic, where
+//
+//   scb = po | po(≠loc);hb;po(≠loc) | hb(=loc) | mo | rb
+//   psc = ([SC] | [Fsc];hb?);scb;([SC] | hb?;[Fsc])  |  [Fsc];(hb | hb;eco;hb);[Fsc]
+//
+// psc orders each thread's seq_cst events as the program does, so a set of predecessors is a vector clock.
+#pragma once
+
+#include <vector>
+
+#include "engine/exhaustive/graph.h"
+
+namespace ordo::engine {
+
+class SeqCstAxiom {
+ public:
+  bool holds(const Graph& graph);
+
+ private:
+  enum Row { fences, incoming, observed, reaching, rows };
+  struct Marks {
+    Time fence = 0;                // The thread's latest seq_cst fence.
+    Time seq_cst = 0;              // Its latest seq_cst event.
+    Time departed = 0;             // Its latest seq_cst event that an event on another location follows.
+    EventId elsewhere = no_event;  // Its latest earlier event on another location.
+  };
+
+  Clock row(EventId id, Row which) { return {&clocks_[((id + 2) * rows + which) * words_], words_}; }
+  void add_program_edges(const Graph& graph, EventId id);
+  void add_location_edges(const Graph& graph, int location);
+  void add_sources(const Graph& graph, Clock into, EventId id);
+  void add_fence_edges(const Graph& graph);
+  bool acyclic(const Graph& graph);
+
+  int words_ = 0;
+  bool any_fence_ = false;
+  std::vector<ClockWord> clocks_;
+  std::vector<Marks> marks_;
+  std::vector<int> locations_;
+  std::vector<EventId> accesses_;
+};
+
+}  // namespace ordo::engine

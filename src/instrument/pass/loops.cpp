@@ -1,0 +1,173 @@
+// A loop's state is what it carries from round to round in registers; the runtime adds what is in memory.
+// A value that only decides how long to pause is left out, which makes a back-off loop a wait.
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+
+#include "instrument/pass/hooks.h"
+#include "instrument/pass/steps.h"
+
+namespace ordo::pass {
+
+namespace {
+
+bool is_sleep(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  const llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
+  return callee != nullptr && llvm::is_contained({"__ordo_sleep", "usleep", "sleep"}, callee->getName());
+}
+
+// The instructions that the function's effects depend on, by data or by control.
+class Relevance {
+ public:
+  Relevance(llvm::Function& function, const llvm::PostDominatorTree& post_dominators) {
+    for (llvm::BasicBlock& block : function) {
+      const llvm::DomTreeNode* node = post_dominators.getNode(&block);
+      for (llvm::BasicBlock* successor : llvm::successors(&block)) {
+        for (const auto* below = post_dominators.getNode(successor); below && below != node->getIDom();
+             below = below->getIDom()) {
+          deciders_[below->getBlock()].push_back(block.getTerminator());
+        }
+      }
+      // Where the paths never meet again, which one is taken is an effect.
+      if (node->getIDom() == nullptr || node->getIDom()->getBlock() == nullptr) add(block.getTerminator());
+      for (llvm::Instruction& instruction : block) {
+        if (instruction.mayHaveSideEffects() && !is_sleep(instruction) && !instruction.isLifetimeStartOrEnd())
+          add(&instruction);
+      }
+    }
+    while (!work_.empty()) {
+      llvm::Instruction* instruction = work_.pop_back_val();
+      for (llvm::Value* operand : instruction->operands()) add(llvm::dyn_cast<llvm::Instruction>(operand));
+      for (llvm::Instruction* decider : deciders_[instruction->getParent()]) add(decider);
+      if (auto* phi = llvm::dyn_cast<llvm::PHINode>(instruction)) {
+        for (llvm::BasicBlock* from : phi->blocks()) add(from->getTerminator());
+      }
+    }
+  }
+
+  bool contains(const llvm::Instruction* instruction) const { return relevant_.contains(instruction); }
+
+ private:
+  void add(llvm::Instruction* instruction) {
+    if (instruction != nullptr && relevant_.insert(instruction).second) work_.push_back(instruction);
+  }
+
+  llvm::DenseMap<const llvm::BasicBlock*, llvm::SmallVector<llvm::Instruction*, 2>> deciders_;
+  llvm::SmallPtrSet<const llvm::Instruction*, 32> relevant_;
+  llvm::SmallVector<llvm::Instruction*> work_;
+};
+
+// Whether every round moves `phi` by one constant, so that the loop never comes back to a state.
+bool counts(const llvm::Loop& loop, llvm::PHINode& phi) {
+  using namespace llvm::PatternMatch;
+  if (loop.getLoopLatch() == nullptr) return false;
+  llvm::Value* next = phi.getIncomingValueForBlock(loop.getLoopLatch());
+  if (const auto* element = llvm::dyn_cast<llvm::GetElementPtrInst>(next)) {
+    return element->getPointerOperand() == &phi && element->hasAllConstantIndices() && !element->hasAllZeroIndices();
+  }
+  const llvm::APInt* step = nullptr;
+  return phi.getType()->getScalarSizeInBits() >= 32 &&
+         match(next, m_CombineOr(m_Add(m_Specific(&phi), m_APInt(step)), m_Sub(m_Specific(&phi), m_APInt(step)))) &&
+         !step->isZero();
+}
+
+bool may_synchronize(const llvm::Loop& loop) {
+  return llvm::any_of(loop.blocks(), [](const llvm::BasicBlock* block) {
+    return llvm::any_of(*block, [](const llvm::Instruction& instruction) {
+      return llvm::isa<llvm::CallBase>(instruction) && !llvm::isa<llvm::IntrinsicInst>(instruction) &&
+             !is_marker(instruction);
+    });
+  });
+}
+
+void report_state(llvm::IRBuilderBase& builder, llvm::Value* value, llvm::Value*& state) {
+  llvm::Type* type = value->getType();
+  if (type->isAggregateType()) {
+    const unsigned count = type->isStructTy() ? type->getStructNumElements() : type->getArrayNumElements();
+    for (unsigned i = 0; i < count; ++i) report_state(builder, builder.CreateExtractValue(value, i), state);
+    return;
+  }
+  if (type->isPtrOrPtrVectorTy()) value = builder.CreatePtrToInt(value, type->getWithNewType(builder.getInt64Ty()));
+  const unsigned bits = value->getType()->getPrimitiveSizeInBits();
+  value = builder.CreateBitCast(builder.CreateFreeze(value), builder.getIntNTy(bits));
+  for (unsigned low = 0; low < bits; low += 64) {
+    llvm::Value* word = builder.CreateZExtOrTrunc(builder.CreateLShr(value, low), builder.getInt64Ty());
+    state = state == nullptr ? word : call_hook(builder, "mix", builder.getInt64Ty(), {state, word});
+  }
+}
+
+struct Plan {
+  llvm::Loop* loop;
+  llvm::SmallVector<llvm::PHINode*> state;
+  bool counts;
+};
+
+void watch(const Plan& plan) {
+  llvm::BasicBlock* header = plan.loop->getHeader();
+  llvm::IRBuilder<> builder(header, header->getFirstInsertionPt());
+  builder.SetCurrentDebugLocation(plan.loop->getStartLoc());
+  if (plan.counts) {
+    call_hook(builder, "count_round", {});
+    return;
+  }
+
+  // The hook returns a handle for this run of the loop; 0 starts a new one.
+  auto* handle = llvm::PHINode::Create(builder.getInt32Ty(), 2, "", header->begin());
+  llvm::Value* state = nullptr;
+  for (llvm::PHINode* phi : plan.state) report_state(builder, phi, state);
+  llvm::Value* next =
+      call_hook(builder, "begin_round", builder.getInt32Ty(), {handle, state ? state : builder.getInt64(0)});
+  for (llvm::BasicBlock* from : llvm::predecessors(header)) {
+    handle->addIncoming(plan.loop->contains(from) ? next : builder.getInt32(0), from);
+  }
+  llvm::SmallVector<llvm::BasicBlock*> exits;
+  plan.loop->getUniqueExitBlocks(exits);
+  for (llvm::BasicBlock* exit : exits) {
+    if (!llvm::all_of(llvm::predecessors(exit), [&](llvm::BasicBlock* from) { return plan.loop->contains(from); }))
+      continue;
+    builder.SetInsertPoint(exit, exit->getFirstInsertionPt());
+    call_hook(builder, "leave_loop", {next});
+  }
+}
+
+}  // namespace
+
+void watch_loops(llvm::Function& function, SourceMap& sources, llvm::FunctionAnalysisManager& analyses) {
+  if (analyses.getResult<llvm::LoopAnalysis>(function).empty()) return;
+  analyses.invalidate(function, llvm::LoopSimplifyPass().run(function, analyses));
+
+  // A variable that starts without a value must not make two runs of one execution differ.
+  for (llvm::BasicBlock& block : function) {
+    for (llvm::PHINode& phi : block.phis()) {
+      for (llvm::Use& input : phi.incoming_values()) {
+        if (llvm::isa<llvm::UndefValue>(input)) input = llvm::Constant::getNullValue(phi.getType());
+      }
+    }
+  }
+
+  const Relevance relevance(function, analyses.getResult<llvm::PostDominatorTreeAnalysis>(function));
+  std::vector<Plan> plans;
+  for (llvm::Loop* loop : analyses.getResult<llvm::LoopAnalysis>(function).getLoopsInPreorder()) {
+    llvm::SmallVector<llvm::BasicBlock*> exiting;
+    loop->getExitingBlocks(exiting);
+    // A loop with no effect still has to end, by whatever it computes.
+    const bool idle = llvm::any_of(exiting, [&](auto* block) { return !relevance.contains(block->getTerminator()); });
+    Plan plan{loop, {}, false};
+    for (llvm::PHINode& phi : loop->getHeader()->phis()) {
+      if (!idle && !relevance.contains(&phi)) continue;
+      plan.state.push_back(&phi);
+      plan.counts |= counts(*loop, phi);
+    }
+    const llvm::DILocation* start = loop->getStartLoc().get();
+    const bool library = start == nullptr || sources.file(start->getScope()).library;
+    if (library && (plan.counts || !may_synchronize(*loop))) continue;
+    plans.push_back(std::move(plan));
+  }
+  for (const Plan& plan : plans) watch(plan);
+}
+
+}  // namespace ordo::pass

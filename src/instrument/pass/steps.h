@@ -1,0 +1,36 @@
+// The steps of the pass, in the order in which plugin.cpp takes them.
+#pragma once
+
+#include <llvm/IR/PassManager.h>
+
+#include "instrument/pass/source_map.h"
+
+namespace ordo::pass {
+
+// Marks the two hooks that stand for one read-modify-write which the runtime has no operation for.
+inline constexpr char update_loop_mark[] = "ordo.update_loop";
+
+// Turns atomic instructions into hooks that take the order as it was written.
+void lower_atomics(llvm::Function& function);
+
+// Puts a marker before each plain access, removes pauses, and has what cannot be modelled refused when reached.
+void mark_accesses(llvm::Function& function);
+void mark_access(llvm::Instruction& instruction);
+
+// Inlines small functions and keeps in registers the variables that no other thread can reach. Nothing else is
+// optimised yet, so no access of the source is lost and no branch becomes arithmetic.
+void simplify(llvm::Module& module, SourceMap& sources, llvm::FunctionAnalysisManager& analyses);
+
+// Has each loop tell the runtime its state at the start of every round.
+void watch_loops(llvm::Function& function, SourceMap& sources, llvm::FunctionAnalysisManager& analyses);
+
+// Gives each value a label: the set of consume reads that it carries a dependency from.
+void label_dependencies(llvm::Function& function);
+
+// Tells the runtime where each variable in memory begins and ends.
+void mark_scopes(llvm::Function& function);
+
+// Gives hooks their sites, keeps the user's call stack, and writes the module's tables.
+void describe_module(llvm::Module& module, SourceMap& sources, bool follows_dependencies);
+
+}  // namespace ordo::pass

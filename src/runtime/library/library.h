@@ -1,0 +1,44 @@
+// What a model may call outside itself. Each function is modelled here with its accesses, listed as harmless, or
+// refused when it is reached.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+namespace ordo::runtime {
+
+class Bindings {
+ public:
+  // `function` is a function or a lambda without captures; C++ functions go by their mangled names.
+  void add(std::string_view symbol, auto function) { table_[symbol] = reinterpret_cast<const void*>(+function); }
+  void add(std::initializer_list<std::string_view> symbols, auto function) {
+    for (const std::string_view symbol : symbols) add(symbol, function);
+  }
+  void add_variable(std::string_view symbol, const void* variable) { table_[symbol] = variable; }
+  const void* find(std::string_view symbol) const;
+
+ private:
+  std::unordered_map<std::string_view, const void*> table_;
+};
+
+void bind_allocation(Bindings& bindings);
+void bind_containers(Bindings& bindings);
+void bind_environment(Bindings& bindings);
+void bind_exceptions(Bindings& bindings);
+void bind_locks(Bindings& bindings);
+void bind_output(Bindings& bindings);
+void bind_strings(Bindings& bindings);
+void bind_threads(Bindings& bindings);
+void bind_waits(Bindings& bindings);
+void bind_wide_atomics(Bindings& bindings);
+
+// What the model's reference to `symbol` is to point at.
+const void* resolve_import(const char* symbol, bool weak);
+
+// Undoes what the last execution did to the standard streams.
+void reset_streams();
+
+std::string demangle(const std::string& symbol);
+
+}  // namespace ordo::runtime

@@ -1,0 +1,11 @@
+// The mutex, for the waits that let go of one.
+#pragma once
+
+#include <pthread.h>
+
+namespace ordo::runtime {
+
+int lock_mutex(pthread_mutex_t* mutex);
+int unlock_mutex(pthread_mutex_t* mutex);
+
+}  // namespace ordo::runtime

@@ -1,0 +1,221 @@
+#include "runtime/loops.h"
+
+#include <bit>
+#include <cstring>
+#include <span>
+#include <utility>
+
+#include "engine/mix.h"
+
+namespace ordo::runtime {
+
+using engine::mix;
+
+namespace {
+
+// Time jumps by a millisecond, a second, and so on, before a loop that reads the clock counts as a wait.
+constexpr int max_clock_jumps = 4;
+
+}  // namespace
+
+void LoopWatch::reset() {
+  depth_ = operations_ = busiest_rounds_ = 0;
+  written_size_ = 0;
+  counted_site_ = busiest_site_ = cycle_site_ = nullptr;
+}
+
+std::uint64_t LoopWatch::weight(Address address) { return mix(address, 0); }
+
+__uint128_t LoopWatch::fingerprint(Address address, std::size_t size, bool as_fresh) {
+  __uint128_t sum = 0;
+  for (const Address end = address + size; address < end; address = (address | 7) + 1) {
+    const Address start = address & ~Address{7};
+    std::uint64_t word = fresh_word;
+    if (!as_fresh) std::memcpy(&word, pointer_to(start), sizeof word);
+    word &= ~std::uint64_t{0} << 8 * (address - start);
+    if (end - start < 8) word &= ~(~std::uint64_t{0} << 8 * (end - start));
+    sum += __uint128_t{word} * weight(start);
+  }
+  return sum;
+}
+
+std::uint64_t LoopWatch::state() {
+  will_write(0, 0);
+  return mix(static_cast<std::uint64_t>(memory_) + effects_, memory_ >> 64);
+}
+
+void LoopWatch::will_read(Address address, std::size_t size) {
+  const __uint128_t value = fingerprint(address, size, false);
+  reads_ += static_cast<std::uint64_t>(value) ^ static_cast<std::uint64_t>(value >> 64);
+}
+
+void LoopWatch::will_write(Address address, std::size_t size) {
+  memory_ += fingerprint(written_, written_size_, false) - fingerprint(address, size, false);
+  written_ = address;
+  written_size_ = size;
+}
+
+void LoopWatch::note_allocation(Address address, int sign) {
+  effects_ += sign * weight(address + 1);
+  note_residue();
+}
+
+void LoopWatch::adopt(Address address, std::size_t size) {
+  memory_ += fingerprint(address, size, false) - fingerprint(address, size, true);
+}
+
+void LoopWatch::forget(Address address, std::size_t size) {
+  will_write(0, 0);
+  memory_ += fingerprint(address, size, true) - fingerprint(address, size, false);
+}
+
+void LoopWatch::note_busy(const abi::Site* site, std::uint32_t rounds) {
+  if (rounds <= busiest_rounds_) return;
+  busiest_rounds_ = rounds;
+  busiest_site_ = site;
+}
+
+void LoopWatch::count_round(const abi::Site* site) {
+  if (operations_ == counted_operations_) return;
+  counted_operations_ = operations_;
+  counted_rounds_ = site == counted_site_ ? counted_rounds_ + 1 : 0;
+  counted_site_ = site;
+  note_busy(site, counted_rounds_);
+}
+
+LoopWatch::Repeat LoopWatch::judge(Loop& loop, std::uint32_t clock_reads_then) {
+  if (clock_reads_ == clock_reads_then || loop.clock_jumps == max_clock_jumps) return Repeat::yes;
+  clock_jumps_ = loop.clock_jumps++;
+  return Repeat::watching_clock;
+}
+
+LoopWatch::Repeat LoopWatch::begin_round(std::uint32_t& handle, std::uint64_t registers, const abi::Site* site) {
+  const bool first = handle == 0;
+  if (first) {
+    if (depth_ == 0) written_size_ = 0;
+    if (depth_ == loops_.size()) loops_.emplace_back();
+    handle = depth_ + 1;
+  }
+  depth_ = handle;
+  Loop& loop = loops_[handle - 1];
+  loop.header = mix(registers, state() + locks_);
+  loop.reads = reads_;
+  loop.first_operation_due = true;
+  if (first) {
+    loop.site = site;
+    loop.checkpoints = loop.busy_rounds = loop.clock_jumps = 0;
+    loop.unlock_due = false;
+  }
+
+  // Brent's method: compare with the state at the last power of two.
+  Repeat repeat = Repeat::no;
+  if (first || loop.operations != operations_) {
+    loop.idle_rounds = 0;
+    note_busy(site, loop.busy_rounds++);
+  } else if (loop.header == loop.stall_state) {
+    repeat = judge(loop, loop.clock_reads);
+  }
+  if (std::has_single_bit(++loop.idle_rounds) || repeat != Repeat::no) {
+    loop.stall_state = loop.header;
+    loop.clock_reads = clock_reads_;
+  }
+  loop.operations = operations_;
+  return repeat;
+}
+
+LoopWatch::Checkpoint LoopWatch::checkpoint(const Loop& loop, Point point) {
+  const std::uint64_t now = state();
+  return {mix(loop.header + (reads_ - loop.reads), now + locks_),
+          now,
+          reads_,
+          operations_,
+          residue_,
+          clock_reads_,
+          blocks_,
+          point,
+          false};
+}
+
+LoopWatch::Checkpoint* LoopWatch::find(Loop& loop, const Checkpoint& now) {
+  for (Checkpoint& then : std::span(loop.history).first(std::min<std::size_t>(loop.checkpoints, loop.history.size()))) {
+    if (then.signature == now.signature && then.point == now.point) return &then;
+  }
+  return nullptr;
+}
+
+LoopWatch::Repeat LoopWatch::compare(Loop& loop, Point point, engine::Cycle& cycle) {
+  Checkpoint now = checkpoint(loop, point);
+  Checkpoint* then = find(loop, now);
+  if (then == nullptr) {
+    loop.history[loop.checkpoints++ % loop.history.size()] = now;
+    return Repeat::no;
+  }
+
+  const std::uint32_t length = operations_ - then->operations;
+  const Repeat repeat = cycle.length == 0 && length - 1 < 0xffff ? judge(loop, then->clock_reads) : Repeat::no;
+  if (repeat == Repeat::yes) {
+    cycle = {static_cast<std::uint16_t>(length), then->visible, then->residue == residue_, then->blocks != blocks_};
+    cycle_site_ = loop.site;
+    // Outer loops must see the same reads whether or not the engine keeps this cycle.
+    const std::uint64_t dropped = reads_ - then->reads;
+    for (Loop& inner : std::span(&loop, loops_.data() + depth_)) inner.reads -= dropped;
+    now.reads = reads_ -= dropped;
+  }
+  *then = now;
+  return repeat;
+}
+
+LoopWatch::Repeat LoopWatch::before_operation(engine::Operation& operation) {
+  const std::uint64_t now = state();  // Before another thread can change what this one wrote.
+  Repeat repeat = Repeat::no;
+  for (std::uint32_t i = depth_; i-- > 0;) {
+    Loop& loop = loops_[i];
+    if (std::exchange(loop.unlock_due, false))
+      repeat = std::max(repeat, compare(loop, Point::after_unlock, operation.cycle));
+    if (std::exchange(loop.first_operation_due, false))
+      repeat = std::max(repeat, compare(loop, Point::first_operation, operation.cycle));
+    if (!releases(operation.order)) continue;
+    for (std::size_t k = 0; k < std::min<std::size_t>(loop.checkpoints, loop.history.size()); ++k) {
+      loop.history[k].visible |= loop.history[k].state != now;
+    }
+  }
+  return repeat;
+}
+
+void LoopWatch::after_operation(const engine::Step& step) {
+  if (step.retracted) {
+    for (Loop& loop : std::span(loops_).first(depth_)) {
+      loop.operations -= loop.operations == operations_;
+      for (Checkpoint& checkpoint : loop.history) checkpoint.operations -= checkpoint.operations == operations_;
+    }
+  } else {
+    ++operations_;
+  }
+  if (active()) reads_ += mix(step.value, step.wrote);
+}
+
+void LoopWatch::note_unlock(Address lock, std::uint32_t taken_at) {
+  locks_ -= weight(lock);
+  for (Loop& loop : std::span(loops_).first(depth_)) {
+    if (taken_at > loop.operations) continue;
+    loop.unlock_due = true;
+    for (Checkpoint& checkpoint : loop.history) {
+      if (checkpoint.point == Point::first_operation) checkpoint.signature = 0;
+    }
+  }
+}
+
+bool LoopWatch::waited_here() {
+  bool found = false;
+  for (Loop& loop : std::span(loops_).first(depth_)) {
+    const Checkpoint now = checkpoint(loop, Point::wait);
+    if (find(loop, now) != nullptr) {
+      found = true;
+    } else {
+      loop.history[loop.checkpoints++ % loop.history.size()] = now;
+    }
+  }
+  return found;
+}
+
+}  // namespace ordo::runtime

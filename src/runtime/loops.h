@@ -1,0 +1,116 @@
+// Notices when a thread comes back to a state that it was in before.
+//
+// The state at the start of a round is what the loop carries in registers, and a fingerprint of all that the thread
+// has itself changed in plain memory. Rounds are compared at their first operation, together with what they read on
+// the way there. A loop that lets go of a lock which it began with is compared just after that instead, because only
+// there could the thread have stayed for as long as it liked.
+#pragma once
+
+#include <array>
+
+#include "engine/engine.h"
+#include "runtime/layout.h"
+
+namespace ordo::runtime {
+
+class LoopWatch {
+ public:
+  // What a repeated state means.
+  enum class Repeat : std::uint8_t {
+    no,
+    yes,
+    watching_clock,  // The loop may be waiting for a deadline: let much time pass, and go on.
+  };
+
+  void reset();
+  bool active() const { return depth_ != 0; }
+
+  // `handle` is 0 in the first round and is kept by the caller. Repeats here are rounds without any operation.
+  Repeat begin_round(std::uint32_t& handle, std::uint64_t registers, const abi::Site* site);
+  void leave(std::uint32_t handle) { depth_ = std::min(depth_, handle - 1); }
+  // Fills in `operation.cycle`.
+  Repeat before_operation(engine::Operation& operation);
+  void after_operation(const engine::Step& step);
+
+  // The rest matters only while `active()`. `will_write` comes before the write.
+  void will_read(Address address, std::size_t size);
+  void will_write(Address address, std::size_t size);
+  void note_allocation(Address address, int sign);
+  // The memory begins with contents, which count as written.
+  void adopt(Address address, std::size_t size);
+  // The memory ends, and what the thread wrote there no longer counts.
+  void forget(Address address, std::size_t size);
+
+  // A change that no fingerprint shows.
+  void note_effect() { ++effects_; }
+  // A change that does not keep a state from recurring, but that a retracted round would leave behind.
+  void note_residue() { ++residue_; }
+  void note_clock_read() { ++clock_reads_; }
+  void note_blocked() { ++blocks_; }
+  void note_lock(Address lock) { locks_ += weight(lock); }
+  // `taken_at` is what `operations()` was when the lock was taken.
+  void note_unlock(Address lock, std::uint32_t taken_at);
+
+  // Whether the thread has begun to wait in this state before.
+  bool waited_here();
+
+  std::uint32_t operations() const { return operations_; }
+  // How often time has had to jump for the loop that last asked.
+  int clock_jumps() const { return clock_jumps_; }
+  // The loop of the last cycle, and the one whose rounds have made the most operations.
+  const abi::Site* cycle_site() const { return cycle_site_; }
+  const abi::Site* busiest_site() const { return busiest_site_; }
+  void count_round(const abi::Site* site);
+
+ private:
+  enum class Point : std::uint8_t { first_operation, after_unlock, wait };
+
+  struct Checkpoint {
+    std::uint64_t signature;
+    std::uint64_t state;
+    std::uint64_t reads;
+    std::uint32_t operations, residue, clock_reads, blocks;
+    Point point;
+    bool visible;
+  };
+
+  struct Loop {
+    const abi::Site* site;
+    std::uint64_t header;  // The state at the start of the round.
+    std::uint64_t reads;
+    std::uint64_t stall_state;
+    std::uint32_t operations, clock_reads;
+    std::uint32_t idle_rounds, busy_rounds;
+    std::uint32_t checkpoints;  // Ever made; the last few are kept.
+    std::uint8_t clock_jumps;
+    bool first_operation_due, unlock_due;
+    std::array<Checkpoint, 16> history;
+  };
+
+  static std::uint64_t weight(Address address);
+  static __uint128_t fingerprint(Address address, std::size_t size, bool as_fresh);
+  std::uint64_t state();
+  Checkpoint checkpoint(const Loop& loop, Point point);
+  static Checkpoint* find(Loop& loop, const Checkpoint& now);
+  Repeat compare(Loop& loop, Point point, engine::Cycle& cycle);
+  Repeat judge(Loop& loop, std::uint32_t clock_reads_then);
+  void note_busy(const abi::Site* site, std::uint32_t rounds);
+
+  HostVector<Loop> loops_;
+  std::uint32_t depth_ = 0;
+  std::uint32_t operations_ = 0, residue_ = 0, clock_reads_ = 0, blocks_ = 0;
+  __uint128_t memory_ = 0;  // The sum of each word's change times its weight, so changes that are undone cancel.
+  Address written_ = 0;     // A write whose new value has yet to be added.
+  std::size_t written_size_ = 0;
+  std::uint64_t effects_ = 0;
+  std::uint64_t locks_ = 0;
+  std::uint64_t reads_ = 0;
+  int clock_jumps_ = 0;
+  const abi::Site* cycle_site_ = nullptr;
+  const abi::Site* busiest_site_ = nullptr;
+  std::uint32_t busiest_rounds_ = 0;
+  const abi::Site* counted_site_ = nullptr;
+  std::uint32_t counted_rounds_ = 0, counted_operations_ = 0;
+};
+
+}  // namespace ordo::runtime
