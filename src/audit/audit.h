@@ -32,6 +32,7 @@ struct Evidence {
   std::size_t model = 0;  // Index in `Audit::models`.
   std::optional<Failure> failure;
   std::optional<LoadBufferingPair> pair;
+  std::string replay_command;  // A whole command line for a shell.
 };
 
 // Replaces the text from `begin` up to `end`, which are in one file. They are equal for an insertion.
@@ -57,6 +58,7 @@ struct Finding {
   Status status = Status::unproven;
   std::optional<Order> needs;      // Nothing if unproven. For a fence, `relaxed` means remove it.
   std::vector<Evidence> evidence;  // One for each order that is a step weaker than `needs`.
+  bool minimal = true;             // If not, the search of a step weaker was cut short, and has no evidence.
   Savings savings;
   std::vector<Edit> edits;  // Its part of the patch. Both orders of a compare-exchange may hold the same edit.
   std::string manual;       // Why the patch leaves this change out, such as "the order comes from `RELEASE`".

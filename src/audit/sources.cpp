@@ -1,0 +1,25 @@
+// Lexes the audited files.
+#include "audit/sources.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace ordo::audit {
+
+Sources::Sources(const Texts& texts, bool is_c, std::set<Position> compiled) : operations(std::move(compiled)) {
+  for (const auto& [path, text] : texts) {
+    collect_atomic_names(files.try_emplace(path, path, text, is_c || path.ends_with(".c")).first->second, names);
+  }
+}
+
+void Sources::locate(std::vector<Finding>& findings) {
+  for (Finding& finding : findings) {
+    const auto file = files.find(finding.site.position.file);
+    if (file == files.end()) continue;
+    finding.position = (origins[finding.site] = find_origin(file->second, finding.site, names, operations)).position;
+  }
+  std::ranges::sort(findings, {}, [](const Finding& one) { return std::tie(one.position, one.site); });
+}
+
+}  // namespace ordo::audit
