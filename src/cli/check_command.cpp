@@ -1,0 +1,50 @@
+// `ordo check`: searches each model, or replays one execution.
+#include "cli/check_command.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "cli/models.h"
+#include "cli/replay_token.h"
+
+namespace ordo::cli {
+namespace {
+
+void search_all(Session& session) {
+  session.report().method = method_of(session.options().search);
+  Models models(session, gather_sources(session.options()));
+  for (Model& model : models.all()) {
+    const SearchOptions options = session.search_options(model.name);
+    session.add(models.describe(model, models.search(model, options), options));
+  }
+}
+
+void replay(Session& session) {
+  const ReplayToken token = parse_token(session.options().replay);
+  if (token.engine != "exhaustive" && token.engine != "relacy") {
+    throw std::runtime_error("`ordo check` cannot replay a token from '" + token.engine + "'");
+  }
+  SearchOptions options = session.search_options("replay");
+  options.engine = token.engine == "relacy" ? EngineKind::relacy : EngineKind::exhaustive;
+  options.replay = token.execution;
+  session.report().method = method_of(options);
+
+  Models models(session, gather_sources(session.options()));
+  const auto model = std::find_if(models.all().begin(), models.all().end(), [&](const Model& each) {
+    return Models::fingerprint(each, options) == token.fingerprint;
+  });
+  if (model == models.all().end()) throw std::runtime_error(foreign_token);
+  session.add(models.describe(*model, models.search(*model, options), options));
+}
+
+}  // namespace
+
+void run_check(Session& session) {
+  if (session.options().replay.empty()) {
+    search_all(session);
+  } else {
+    replay(session);
+  }
+}
+
+}  // namespace ordo::cli

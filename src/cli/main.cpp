@@ -1,0 +1,42 @@
+// The ordo command. Whatever goes wrong becomes a verdict, so that every report that was asked for is written.
+#include <cstdio>
+#include <exception>
+
+#include "cli/check_command.h"
+#include "cli/options.h"
+#include "cli/session.h"
+
+namespace ordo::cli {
+namespace {
+
+void run_command(Session& session) {
+  try {
+    session.require_writable_reports();
+    if (session.options().command == "check") return run_check(session);
+    throw std::runtime_error("this build has no `" + session.options().command + "` command");
+  } catch (const driver::Stopped&) {
+    session.add(Verdict::incomplete,
+                interrupted() ? "interrupted while compiling" : "the time ran out while compiling");
+  } catch (const std::exception& error) {
+    session.add(Verdict::error, error.what());
+  }
+}
+
+}  // namespace
+}  // namespace ordo::cli
+
+int main(int argc, char** argv) {
+  const ordo::cli::ParsedOptions parsed = ordo::cli::parse_options({argv + 1, argv + argc});
+  if (!parsed.help.empty()) {
+    std::fputs(parsed.help.c_str(), stdout);
+    return 0;
+  }
+  ordo::catch_interrupts();
+  ordo::cli::Session session(parsed.options);
+  if (parsed.error.empty()) {
+    ordo::cli::run_command(session);
+  } else {
+    session.add(ordo::Verdict::error, parsed.error);
+  }
+  return session.finish();
+}
