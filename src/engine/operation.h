@@ -57,6 +57,7 @@ struct Operation {
   bool weak : 1 = false;      // The update may fail although the guard accepts.
   bool lock : 1 = false;      // Acts on a mutex, whose state only a failed try-lock can observe.
   bool optional : 1 = false;  // A blocking operation that would time out: waiting for ever is no deadlock.
+  bool repeated : 1 = false;  // A store that every round of its loop makes, the last round too.
   Cycle cycle{};
   std::uint32_t site = 0;  // The runtime's number for the source position; 0 inside a library.
   Value location = 0;      // Names one atomic object; the same object has the same name in every execution.

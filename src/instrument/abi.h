@@ -81,6 +81,8 @@ struct Module {
 
 // Added to a compare-exchange's success order in the calls that have no argument for it.
 inline constexpr int weak_flag = 0x100;
+// Added to the order of a store that every round of its loop makes; see `Operation::repeated`.
+inline constexpr int repeated_flag = 0x200;
 
 // How many of a call's arguments carry their dependencies, in `__ordo_arguments`.
 inline constexpr unsigned labelled_arguments = 16;

@@ -85,7 +85,7 @@ Result Checker::cut_short(Ending ending) const {
 }
 
 Result Checker::replay(const std::string& token, Recorder* recorder) {
-  engine::Pass pass({.rounds = 1, .loud_locks = false});
+  engine::Pass pass;
   std::unique_ptr<engine::Engine> engine;
   const engine::Exhaustive* exhaustive = nullptr;
   if (options_.engine == EngineKind::relacy) {

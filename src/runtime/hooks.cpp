@@ -53,7 +53,11 @@ Value __ordo_load(const void* pointer, std::size_t size, int order) {
   return perform_users(pointer, size, {.action = Action::load, .order = order_of(order)}).value;
 }
 void __ordo_store(void* pointer, std::size_t size, Value value, int order) {
-  perform_users(pointer, size, {.action = Action::store, .order = order_of(order), .operand = value});
+  perform_users(pointer, size,
+                {.action = Action::store,
+                 .order = order_of(order),
+                 .repeated = (order & ordo::abi::repeated_flag) != 0,
+                 .operand = value});
 }
 Value __ordo_update(void* pointer, std::size_t size, int update, Value operand, int order) {
   return perform_users(pointer, size,

@@ -95,12 +95,22 @@ bool Round::silent(const Allowance& allowance) const {
   return std::ranges::all_of(only(*graph_, events_, is_write), [&](const Event& write) {
     if (cycle_.visible) return false;
     if (write.operation.lock) return !allowance.loud_locks;
+    if (write.operation.repeated) {
+      const auto reads_it = [&](const Event& read) {
+        return read.kind == Kind::read && read.location == write.location;
+      };
+      return !allowance.loud_stores && only(*graph_, events_, reads_it).empty();
+    }
     return write.is_update() && write.value == (*graph_)[write.previous].value;
   });
 }
 
 bool Round::uses_locks() const {
   return !only(*graph_, events_, [](const Event& event) { return is_write(event) && event.operation.lock; }).empty();
+}
+
+bool Round::repeats_stores() const {
+  return !only(*graph_, events_, [](const Event& event) { return bool{event.operation.repeated}; }).empty();
 }
 
 bool Round::avoidable() const {
@@ -148,6 +158,26 @@ int Round::repetitions() const {
   std::optional<Round> earlier = previous();
   for (int i = 0; earlier && i < horizon; ++i, earlier = earlier->previous()) count += same_kind(*earlier);
   return count;
+}
+
+bool exposes_repeated_store(const Graph& graph) {
+  for (EventId store = 0; store < graph.size(); ++store) {
+    if (!graph[store].operation.repeated) continue;
+    const auto unordered = [&](EventId id) {
+      return id != no_event && !graph.contains(graph.happens_before(store), id) &&
+             !graph.contains(graph.happens_before(id), store);
+    };
+    for (const Slot& slot : graph.location(graph[store].location).slots) {
+      if (unordered(slot.write)) return true;
+      // An acquire that reads the store comes after it, but might as well have read an earlier round's.
+      for (EventId reader = slot.readers; reader != no_event; reader = graph[reader].next_reader) {
+        const EventId before = graph[reader].previous;
+        if (graph.contains(graph.happens_before(store), reader)) continue;
+        if (!graph.contains(graph.happens_before(before), store)) return true;
+      }
+    }
+  }
+  return false;
 }
 
 int rounds_needed(const Graph& graph, std::span<const Operation* const> pending, const Allowance& allowance) {

@@ -1,8 +1,9 @@
 // Rounds of a loop that bring a thread back to a state it was in before, and when the search may stop at one.
 //
-// A silent cycle (no write but a mutex's, or an update that changes nothing) can be cut out of any execution, so the
-// thread stops at its first. Other threads may see a loud cycle, so the thread gets `Allowance::rounds` of each kind.
-// That is exact if no execution needs them all: the first execution to need more has a prefix that needs just these.
+// A silent cycle (no write but a mutex's, an update that changes nothing, or a store that the next round overwrites
+// unseen) can be cut out of any execution, so the thread stops at its first. Other threads may see a loud cycle, so the
+// thread gets `Allowance::rounds` of each kind. That is exact if no execution needs them all: the first execution to
+// need more has a prefix that needs just these.
 #pragma once
 
 #include <optional>
@@ -14,7 +15,10 @@ namespace ordo::engine {
 
 struct Allowance {
   int rounds = 1;
-  bool loud_locks = false;  // A try-lock can tell that a cycle held a mutex.
+  bool loud_locks = false;   // A try-lock can tell that a cycle held a mutex.
+  bool loud_stores = false;  // Another thread can see a repeated store before the last round overwrites it.
+
+  bool operator==(const Allowance&) const = default;
 };
 
 // A cycle as part of its thread's events, with the waits in it.
@@ -30,6 +34,7 @@ class Round {
 
   bool silent(const Allowance& allowance) const;
   bool uses_locks() const;
+  bool repeats_stores() const;
   // The thread could have left it by a choice of its own.
   bool avoidable() const;
   // A weak compare-exchange failed for no reason, and the next round does again all that this one did.
@@ -47,6 +52,9 @@ class Round {
   Cycle cycle_;
   std::span<const EventId> events_;
 };
+
+// Whether another thread's access to the location of a repeated store is unordered with it.
+bool exposes_repeated_store(const Graph& graph);
 
 // The greatest number of rounds of one kind that cannot be cut out of the execution. `pending` holds each thread's
 // next operation, or null.

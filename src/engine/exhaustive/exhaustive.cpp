@@ -18,11 +18,11 @@ bool reads(const Operation& operation) {
 }  // namespace
 
 std::optional<Allowance> Pass::wider_allowance() const {
-  if (cut_lock_round_ && tried_lock_) return Allowance{allowance_.rounds, true};
-  if (cut_loud_round_ && rounds_needed_ >= allowance_.rounds) {
-    return Allowance{allowance_.rounds + 1, allowance_.loud_locks};
-  }
-  return std::nullopt;
+  Allowance wider = allowance_;
+  wider.loud_locks |= cut_lock_round_ && tried_lock_;
+  wider.loud_stores |= cut_store_round_ && exposed_store_;
+  wider.rounds += cut_loud_round_ && rounds_needed_ >= allowance_.rounds;
+  return wider == allowance_ ? std::nullopt : std::optional(wider);
 }
 
 ThreadId Pass::child(ThreadId parent, int number) {
@@ -123,7 +123,7 @@ bool Exhaustive::extend() {
     if (has_untried_write(thread)) return add(thread);
   }
   note_rounds_needed();
-  return end(judge_ending(graph_, pending_));
+  return end(judge_ending(graph_, pending_, pass_.allowance().loud_stores));
 }
 
 bool Exhaustive::ready(ThreadId thread) {
@@ -154,6 +154,8 @@ bool Exhaustive::end(Ending ending) {
 }
 
 void Exhaustive::note_rounds_needed() {
+  if (graph_.repeated_stores() > 0 && !pass_.exposed_store_ && exposes_repeated_store(graph_))
+    pass_.exposed_store_ = true;
   if (graph_.cycles() == 0 && !cut_loud_round_) return;
   if (pass_.rounds_needed_ >= pass_.allowance().rounds) return;
   const int needed = rounds_needed(graph_, pending_, pass_.allowance());

@@ -27,7 +27,7 @@ class Pass {
   // Once the pass is over: the allowance to search again with, unless it missed nothing.
   std::optional<Allowance> wider_allowance() const;
   // Whether the answer to that depends on executions which another shard may have.
-  bool needs_whole_view() const { return cut_loud_round_ || tried_lock_; }
+  bool needs_whole_view() const { return cut_loud_round_ || tried_lock_ || exposed_store_; }
 
  private:
   friend class Exhaustive;
@@ -39,6 +39,8 @@ class Pass {
   std::atomic<bool> cut_loud_round_ = false;
   std::atomic<bool> cut_lock_round_ = false;
   std::atomic<bool> tried_lock_ = false;
+  std::atomic<bool> cut_store_round_ = false;
+  std::atomic<bool> exposed_store_ = false;
   std::atomic<int> rounds_needed_ = 0;
   std::array<std::atomic<std::uint16_t>, max_threads> origins_{};  // By id: its parent and number, plus 1.
 };

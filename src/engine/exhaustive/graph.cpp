@@ -100,6 +100,7 @@ void Graph::add_write(Event& event, EventId id) {
     message(id).assign(message(event.release_fence));
   }
   event.value = event.operation.operand;
+  repeated_stores_ += event.operation.repeated;
   if (event.is_update()) {  // Only updates continue a release sequence.
     const Event& read = events_[event.previous];
     event.source = read.source;
@@ -184,6 +185,7 @@ void Graph::truncate(EventId size) {
         events_[slots[place].write].place = place;
       }
       slots.pop_back();
+      repeated_stores_ -= event.operation.repeated;
     } else if (event.kind == Kind::read || event.revisited) {
       slots[event.choice].readers = event.next_reader;
     }

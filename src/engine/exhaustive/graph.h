@@ -111,6 +111,7 @@ class Graph {
 
   int seq_cst_fences() const { return seq_cst_fences_; }
   int cycles() const { return cycles_; }
+  int repeated_stores() const { return repeated_stores_; }
 
  private:
   // Row 0 belongs to `no_event` and stays zero, so that a missing predecessor needs no test.
@@ -134,6 +135,7 @@ class Graph {
   std::array<std::vector<EventId>, max_threads> by_thread_;
   std::array<EventId, max_threads> spawn_of_{};
   int seq_cst_fences_ = 0;
+  int repeated_stores_ = 0;
   int cycles_ = 0;  // Events whose operation closes a cycle.
 };
 

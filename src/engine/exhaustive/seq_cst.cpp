@@ -6,6 +6,7 @@
 #include "engine/exhaustive/seq_cst.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace ordo::engine {
 
@@ -13,7 +14,6 @@ namespace {
 
 constexpr EventId scratch = -2;
 
-bool is_access(const Event& event) { return event.kind == Kind::read || event.kind == Kind::write; }
 bool is_seq_cst(const Event& event) { return event.order == Order::seq_cst; }
 void raise(Time& entry, Time time) { entry = std::max(entry, time); }
 
@@ -50,7 +50,6 @@ void SeqCstAxiom::add_program_edges(const Graph& graph, EventId id) {
   if (event.previous != no_event) {
     marks = marks_[event.previous];
     const Event& previous = graph[event.previous];
-    // A wait is no event of the program, and must not pass for one on another location.
     if (previous.location != event.location || event.location < 0) {
       marks.departed = marks.seq_cst;
       marks.elsewhere = event.previous;
@@ -79,45 +78,52 @@ void SeqCstAxiom::add_program_edges(const Graph& graph, EventId id) {
   }
 }
 
-void SeqCstAxiom::add_sources(const Graph& graph, Clock into, EventId id) {
-  if (any_fence_) into.join(row(id, fences));
-  if (is_seq_cst(graph[id])) raise(into[graph[id].thread], graph[id].time);
-}
-
 void SeqCstAxiom::add_location_edges(const Graph& graph, int location) {
   const Clock sources = row(scratch, incoming);
   const Clock source_fences = row(scratch, fences);
   sources.clear();
   source_fences.clear();
-  accesses_.clear();
+  for (const ThreadId thread : graph.threads()) newest_[thread] = no_event;
+  const auto enter = [&](EventId id) {
+    const Event& event = graph[id];
+    Marks& marks = marks_[id];
+    marks.earlier_here = std::exchange(newest_[event.thread], id);
+    marks.seq_cst_here = marks.earlier_here == no_event ? 0 : marks_[marks.earlier_here].seq_cst_here;
+    if (is_seq_cst(event)) raise(sources[event.thread], marks.seq_cst_here = event.time);
+    if (any_fence_) source_fences.join(row(id, fences));
+  };
+
   for (const Slot& slot : graph.location(location).slots) {
-    if (slot.write != no_event) {
+    if (slot.write != no_event) {  // Into a write, mo and rb include every hb(=loc).
       row(slot.write, incoming).join(sources);
-      add_sources(graph, sources, slot.write);
-      accesses_.push_back(slot.write);
       if (any_fence_) {
+        row(slot.write, incoming).join(source_fences);
         row(slot.write, observed).assign(source_fences);
-        source_fences.join(row(slot.write, fences));
       }
+      enter(slot.write);
     }
-    // Into a write, mo and rb include every hb(=loc). Into a read, it comes from this slot or an earlier one.
-    const std::size_t first_reader = accesses_.size();
+    readers_.clear();
     for (EventId id = slot.readers; id != no_event; id = graph[id].next_reader) {
-      if (is_access(graph[id])) accesses_.push_back(id);
+      if (graph[id].kind != Kind::read) continue;
+      readers_.push_back(id);
+      if (any_fence_) row(id, observed).assign(source_fences);
     }
-    for (std::size_t i = first_reader; i < accesses_.size(); ++i) {
-      const EventId read = accesses_[i];
-      if (!any_fence_ && !is_seq_cst(graph[read])) continue;
-      if (any_fence_) row(read, observed).assign(source_fences);
-      const Clock before = graph.happens_before(read);
-      for (const EventId other : accesses_) {
-        if (other != read && graph.contains(before, other)) add_sources(graph, row(read, incoming), other);
-      }
+    for (auto read = readers_.rbegin(); read != readers_.rend(); ++read) {
+      if (any_fence_ || is_seq_cst(graph[*read])) add_same_location_edges(graph, *read);
+      enter(*read);
     }
-    for (std::size_t i = first_reader; i < accesses_.size(); ++i) {
-      add_sources(graph, sources, accesses_[i]);
-      if (any_fence_) source_fences.join(row(accesses_[i], fences));
-    }
+  }
+}
+
+// Whatever happens before a read on its location has been entered before it.
+void SeqCstAxiom::add_same_location_edges(const Graph& graph, EventId read) {
+  const Clock before = graph.happens_before(read);
+  for (const ThreadId thread : graph.threads()) {
+    EventId id = newest_[thread];
+    while (id != no_event && graph[id].time > before[thread]) id = marks_[id].earlier_here;
+    if (id == no_event) continue;
+    raise(row(read, incoming)[thread], marks_[id].seq_cst_here);
+    if (any_fence_) row(read, incoming).join(row(id, fences));
   }
 }
 

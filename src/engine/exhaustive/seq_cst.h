@@ -19,16 +19,18 @@ class SeqCstAxiom {
  private:
   enum Row { fences, incoming, observed, reaching, rows };
   struct Marks {
-    Time fence = 0;                // The thread's latest seq_cst fence.
-    Time seq_cst = 0;              // Its latest seq_cst event.
-    Time departed = 0;             // Its latest seq_cst event that an event on another location follows.
-    EventId elsewhere = no_event;  // Its latest earlier event on another location.
+    Time fence = 0;                   // The thread's latest seq_cst fence.
+    Time seq_cst = 0;                 // Its latest seq_cst event.
+    Time departed = 0;                // Its latest seq_cst event that an event on another location follows.
+    EventId elsewhere = no_event;     // Its latest earlier event on another location.
+    EventId earlier_here = no_event;  // Its previous access to this location,
+    Time seq_cst_here = 0;            // and its latest seq_cst one.
   };
 
   Clock row(EventId id, Row which) { return {&clocks_[((id + 2) * rows + which) * words_], words_}; }
   void add_program_edges(const Graph& graph, EventId id);
   void add_location_edges(const Graph& graph, int location);
-  void add_sources(const Graph& graph, Clock into, EventId id);
+  void add_same_location_edges(const Graph& graph, EventId read);
   void add_fence_edges(const Graph& graph);
   bool acyclic(const Graph& graph);
 
@@ -37,7 +39,8 @@ class SeqCstAxiom {
   std::vector<ClockWord> clocks_;
   std::vector<Marks> marks_;
   std::vector<int> locations_;
-  std::vector<EventId> accesses_;
+  std::vector<EventId> readers_;
+  std::array<EventId, max_threads> newest_{};  // Each thread's last access to the location at hand.
 };
 
 }  // namespace ordo::engine

@@ -14,7 +14,7 @@ enum class Part : std::uint8_t { before, inside, after };
 
 class Recurrence {
  public:
-  explicit Recurrence(const Graph& graph) : graph_(graph), parts_(graph.size()) {}
+  Recurrence(const Graph& graph, bool loud_stores) : graph_(graph), loud_stores_(loud_stores), parts_(graph.size()) {}
 
   void add_loop(const Round& round) { loops_.push_back(round); }
   void add_wait(EventId wait) {
@@ -52,7 +52,8 @@ class Recurrence {
 
  private:
   void mark(std::span<const EventId> events, Part part) {
-    for (const EventId id : events) parts_[id] = part;
+    // A repeated store that its thread makes alone leaves the same value each time round.
+    for (const EventId id : events) parts_[id] = graph_[id].operation.repeated && !loud_stores_ ? Part::before : part;
   }
   std::vector<EventId> without_waits(std::span<const EventId> events) const {
     std::vector<EventId> kept(events.begin(), events.end());
@@ -91,6 +92,7 @@ class Recurrence {
   }
 
   const Graph& graph_;
+  bool loud_stores_;
   std::vector<Part> parts_;
   std::vector<Round> loops_;
   std::vector<EventId> waits_;
@@ -98,7 +100,7 @@ class Recurrence {
 
 }  // namespace
 
-Ending judge_ending(const Graph& graph, std::span<const Operation* const> pending) {
+Ending judge_ending(const Graph& graph, std::span<const Operation* const> pending, bool loud_stores) {
   bool exited = false;
   bool all_finished = true;
   for (const ThreadId thread : graph.threads()) {
@@ -112,7 +114,7 @@ Ending judge_ending(const Graph& graph, std::span<const Operation* const> pendin
   }
   if (all_finished) return Ending::complete;
 
-  Recurrence recurrence(graph);
+  Recurrence recurrence(graph, loud_stores);
   bool spins = false;
   for (const ThreadId thread : graph.threads()) {
     if (graph.finished(thread)) continue;

@@ -13,6 +13,6 @@
 namespace ordo::engine {
 
 // `complete`, `abandoned`, `deadlock` or `livelock`. `pending` holds each live thread's next operation.
-Ending judge_ending(const Graph& graph, std::span<const Operation* const> pending);
+Ending judge_ending(const Graph& graph, std::span<const Operation* const> pending, bool loud_stores);
 
 }  // namespace ordo::engine

@@ -11,6 +11,7 @@ bool Exhaustive::stops_in_cycle(ThreadId thread, const Operation& operation) {
   const Round round(graph_, thread, graph_.events_of(thread).size(), operation.cycle);
   if (round.silent(pass_.allowance())) {
     if (!pass_.cut_lock_round_ && round.uses_locks()) pass_.cut_lock_round_ = true;
+    if (!pass_.cut_store_round_ && round.repeats_stores()) pass_.cut_store_round_ = true;
     return true;
   }
   if (round.spurious_retry()) return true;
@@ -28,16 +29,17 @@ bool Exhaustive::retract_round(ThreadId thread, Cycle cycle) {
   const bool retry = round.spurious_retry();
   if (!retry && !round.silent(pass_.allowance())) return true;
 
-  // After the last read there may be only fences and writes that nobody has seen; before it, no update.
+  // After the last read there may be only fences and writes that nobody has seen; before it, only repeated stores.
   const std::span<const EventId> events = round.events();
   auto last_read = events.end();
   EventId at = graph_.size();
   do {
     if (last_read == events.begin() || *--last_read != --at) return true;
     const Event& event = graph_[at];
+    if (event.operation.repeated) return true;
     if (event.kind == Kind::other && event.operation.action != Action::fence) return true;
   } while (graph_[at].kind != Kind::read);
-  const auto is_write = [&](EventId id) { return graph_[id].kind == Kind::write; };
+  const auto is_write = [&](EventId id) { return graph_[id].kind == Kind::write && !graph_[id].operation.repeated; };
   if (!retry && std::any_of(events.begin(), last_read, is_write)) return true;
 
   Decision wait = graph_[at];

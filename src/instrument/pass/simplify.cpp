@@ -50,15 +50,13 @@ std::vector<llvm::Instruction*> private_uses(llvm::Function& function) {
 
 // A variable whose address was only kept in another becomes private once that other is in a register.
 void promote(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) {
-  for (bool changed = true; changed;) {
-    const std::vector<llvm::Instruction*> uses = private_uses(function);
-    if (uses.empty()) return;
-    for (llvm::Instruction* marker :
-         llvm::to_vector(llvm::make_filter_range(uses, [](auto* use) { return is_marker(*use); }))) {
-      marker->eraseFromParent();
-    }
+  for (bool first = true;; first = false) {
+    std::vector<llvm::Instruction*> markers = private_uses(function);
+    std::erase_if(markers, [](const llvm::Instruction* use) { return !is_marker(*use); });
+    if (markers.empty() && !first) return;
+    for (llvm::Instruction* marker : markers) marker->eraseFromParent();
     analyses.invalidate(function, llvm::PreservedAnalyses::none());
-    changed = !llvm::SROAPass(llvm::SROAOptions::PreserveCFG).run(function, analyses).areAllPreserved();
+    llvm::SROAPass(llvm::SROAOptions::PreserveCFG).run(function, analyses);
   }
 }
 

@@ -52,7 +52,7 @@ const SourceMap::File& SourceMap::file(const llvm::DIScope* scope) {
 
   llvm::SmallString<128> path = scope->getFilename();
   if (!scope->getDirectory().empty()) llvm::sys::fs::make_absolute(scope->getDirectory(), path);
-  llvm::sys::path::remove_dots(path, true);
+  if (llvm::SmallString<128> real; !llvm::sys::fs::real_path(path, real)) path = real;
   file.path = path.str();
   for (const char* folder : {"/include/c++/", "-linux-gnu/c++/", "-linux-gnu/bits/", "/lib/clang/",
                              "/lib/ordo/include/", "/include/gtest/", "/include/gmock/"}) {

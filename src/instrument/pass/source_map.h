@@ -14,7 +14,7 @@ namespace ordo::pass {
 class SourceMap {
  public:
   struct File {
-    std::string path;      // Absolute and normal.
+    std::string path;      // Absolute, with links resolved.
     bool library = false;  // The standard library, the compiler, the test framework or ordo's overlays.
     bool atomics = false;  // The library's implementation of std::atomic.
   };
