@@ -17,7 +17,8 @@ class alignas(64) Batch {
   void reset(const Rect& frame);
 
   /// Drops a triangle that faces away, has no area or covers no sample of the frame's.
-  void add(const Corners& corners, std::uint32_t model, const std::array<const Surface*, 3>& surfaces) {
+  [[gnu::always_inline]] void add(const Corners& corners, std::uint32_t model,
+                                  const std::array<const Surface*, 3>& surfaces) {
     if (doubled_area(corners) <= 0) return;
     const Rect pixels = intersect(sample_bounds(corners), frame_);
     if (pixels.empty()) return;

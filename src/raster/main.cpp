@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
-#include <exception>
+#include <stdexcept>
 
 #include "raster/obj.h"
 #include "raster/renderer.h"
@@ -59,6 +59,7 @@ Scene load_scene(const Arguments& arguments) {
     for (const std::string& warning : contents.warnings) {
       std::fprintf(stderr, "ordo-render: warning: %s\n", warning.c_str());
     }
+    std::printf("%s: %zu triangles\n", path.c_str(), count_faces(contents.models));
     models.insert(models.end(), contents.models.begin(), contents.models.end());
   }
   return exhibit(std::move(models));
@@ -76,6 +77,9 @@ Showing draw_frames(const Scene& scene, Renderer& renderer, const Arguments& arg
 }
 
 void run(const Arguments& arguments) {
+  if (std::max(arguments.width, arguments.height) * arguments.supersample > max_image_side) {
+    throw std::invalid_argument("--supersample makes a side longer than " + std::to_string(max_image_side) + " pixels");
+  }
   const Scene scene = load_scene(arguments);
   const auto schedule = std::ranges::find(schedule_names, arguments.schedule) - schedule_names.begin();
   const auto renderer = make_renderer({static_cast<Schedule>(schedule), static_cast<unsigned>(arguments.workers)});
@@ -85,9 +89,8 @@ void run(const Arguments& arguments) {
                                    ? show_window(scene, *renderer, arguments.width, arguments.height, arguments.frames)
                                    : draw_frames(scene, *renderer, arguments);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  std::printf("%zu triangles, %dx%d, %s: %s frame%s at %.1f a second\n", count_faces(scene), image.width, image.height,
-              arguments.schedule.c_str(), std::to_string(frames).c_str(), frames == 1 ? "" : "s",
-              static_cast<double>(frames) / elapsed.count());
+  std::printf("%dx%d, %s: %s frame%s at %.1f a second\n", image.width, image.height, arguments.schedule.c_str(),
+              std::to_string(frames).c_str(), frames == 1 ? "" : "s", static_cast<double>(frames) / elapsed.count());
 
   if (!arguments.out.empty()) {
     write_png(arguments.supersample == 1 ? image : shrink(image, arguments.width, arguments.height), arguments.out);

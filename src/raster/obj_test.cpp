@@ -181,6 +181,7 @@ TEST_F(Files, TheCommandExplainsItsFailures) {
   EXPECT_TRUE(contains(run("."), "Is a directory\nstatus 2"));
   EXPECT_TRUE(contains(run("--width 9 --out gone/a.png"), "cannot write gone/a.png"));
   EXPECT_TRUE(contains(run("--out a.obj"), "must end in .png"));
+  EXPECT_TRUE(contains(run("--width 5000 --supersample 2"), "--supersample makes a side longer"));
   EXPECT_TRUE(contains(run("--workers 0"), "status 2"));
 }
 

@@ -21,7 +21,7 @@ void check(const Scene& scene, const View& view) {
   for (const Model& model : scene.models) {
     if (!model.mesh) throw std::invalid_argument("a model has no mesh");
   }
-  if (count_faces(scene) > Pipeline::max_faces) {
+  if (count_faces(scene.models) > Pipeline::max_faces) {
     throw std::invalid_argument("a scene may have at most " + std::to_string(Pipeline::max_faces) + " triangles");
   }
 }
@@ -121,8 +121,8 @@ void Pipeline::place_scene(const Scene& scene, const View& view) {
 
     constexpr float faintest_gleam = 1.0F / 4096;
     const float shininess = model.material.shininess > 1 ? std::min(model.material.shininess, 1e5F) : 1;
-    shading_.models.push_back(
-        {&model.material, normal_matrix(m, mirrored), shininess, std::pow(faintest_gleam, 1 / shininess)});
+    const float least_alignment = model.material.specular == glm::vec3(0) ? 2 : std::pow(faintest_gleam, 1 / shininess);
+    shading_.models.push_back({&model.material, normal_matrix(m, mirrored), shininess, least_alignment});
   }
 }
 

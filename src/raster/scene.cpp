@@ -30,9 +30,9 @@ Texture::Texture(const Image& image) : width_(image.width), height_(image.height
   }
 }
 
-std::size_t count_faces(const Scene& scene) {
+std::size_t count_faces(const std::vector<Model>& models) {
   std::size_t count = 0;
-  for (const Model& model : scene.models) count += model.mesh->faces().size();
+  for (const Model& model : models) count += model.mesh->faces().size();
   return count;
 }
 

@@ -100,6 +100,6 @@ struct View {
   double seconds = 0;
 };
 
-std::size_t count_faces(const Scene& scene);
+std::size_t count_faces(const std::vector<Model>& models);
 
 }  // namespace ordo::raster

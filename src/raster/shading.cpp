@@ -173,15 +173,26 @@ HWY_INLINE Floats filter_channel(const Ints (&texels)[4], const Floats (&weights
 }
 
 void apply_texture(const Texture& texture, Run& run) {
-  const auto* below = reinterpret_cast<const std::int32_t*>(texture.bordered_texels());
-  const std::int32_t* above = below + texture.stride();
+  HWY_ALIGN std::int32_t indices[tile_side], below[tile_side][2], above[tile_side][2];
+  Floats x_shares[Run::max_vectors], y_shares[Run::max_vectors];
   for (int i = 0; i < run.vectors; ++i) {
     const TexelPair x(run.u[i], texture.width()), y(run.v[i], texture.height());
-    const Ints index = y.first * hn::Set(ints, texture.stride()) + x.first;
-    const Ints texels[4] = {hn::GatherIndex(ints, below, index), hn::GatherIndex(ints, below + 1, index),
-                            hn::GatherIndex(ints, above, index), hn::GatherIndex(ints, above + 1, index)};
-    const Floats upper = y.share * all(1.0F / 255), lower = all(1.0F / 255) - upper;
-    const Floats weights[4] = {lower - lower * x.share, lower * x.share, upper - upper * x.share, upper * x.share};
+    hn::Store(y.first * hn::Set(ints, texture.stride()) + x.first, ints, &indices[i * lanes]);
+    x_shares[i] = x.share;
+    y_shares[i] = y.share;
+  }
+  // Two plain loads a pixel are faster than four gathers a vector.
+  for (int pixel = 0; pixel < run.vectors * lanes; ++pixel) {
+    const std::uint32_t* first = texture.bordered_texels() + indices[pixel];
+    std::memcpy(below[pixel], first, sizeof below[0]);
+    std::memcpy(above[pixel], first + texture.stride(), sizeof above[0]);
+  }
+  for (int i = 0; i < run.vectors; ++i) {
+    Ints texels[4];
+    hn::LoadInterleaved2(ints, below[i * lanes], texels[0], texels[1]);
+    hn::LoadInterleaved2(ints, above[i * lanes], texels[2], texels[3]);
+    const Floats upper = y_shares[i] * all(1.0F / 255), lower = all(1.0F / 255) - upper, right = x_shares[i];
+    const Floats weights[4] = {lower - lower * right, lower * right, upper - upper * right, upper * right};
     run.albedo[i] = times(run.albedo[i], {filter_channel<0>(texels, weights), filter_channel<8>(texels, weights),
                                           filter_channel<16>(texels, weights)});
   }

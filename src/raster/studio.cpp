@@ -37,7 +37,7 @@ Model make_floor(const std::vector<Ball>& casters) {
     const float checker = glm::smoothstep(-0.02F, 0.02F, std::sin(turn * uv.x) * std::sin(turn * uv.y));
     return glm::mix(glm::vec3(0.36F, 0.4F, 0.5F), glm::vec3(0.56F, 0.6F, 0.68F), checker);
   });
-  return {mesh, {glm::vec3(0.9F), glm::vec3(0), 1e5F, std::make_shared<Texture>(tiles)}};
+  return {mesh, {glm::vec3(0.9F), glm::vec3(0), 1, std::make_shared<Texture>(tiles)}};
 }
 
 Scene lit_stage(const std::vector<Ball>& casters) {
@@ -75,13 +75,13 @@ struct Bounds {
   glm::dvec3 low{0}, high{0};
 };
 
-double median(std::vector<double>& values) {
-  const auto middle = values.begin() + std::ssize(values) / 2;
-  std::nth_element(values.begin(), middle, values.end());
-  return *middle;
+double quartile(std::vector<double>& values, int number) {
+  const auto place = values.begin() + std::ssize(values) * number / 4;
+  std::nth_element(values.begin(), place, values.end());
+  return *place;
 }
 
-// Leaves out vertices that are not finite, or are a million times as far from the middle as most.
+// Leaves out vertices that are not finite, or are 100,000 times as far from the middle as the nearest quarter.
 Bounds bounds_without_strays(const std::vector<Model>& models) {
   std::vector<glm::dvec3> points;
   for (const Model& model : models) {
@@ -94,11 +94,11 @@ Bounds bounds_without_strays(const std::vector<Model>& models) {
   glm::dvec3 middle;
   for (int axis = 0; axis < 3; ++axis) {
     for (std::size_t i = 0; i < points.size(); ++i) values[i] = points[i][axis];
-    middle[axis] = median(values);
+    middle[axis] = quartile(values, 2);
   }
   for (std::size_t i = 0; i < points.size(); ++i) values[i] = glm::distance(points[i], middle);
   std::erase(values, 0.0);
-  const double reach = values.empty() ? 0 : 1e6 * median(values);
+  const double reach = values.empty() ? 0 : 1e5 * quartile(values, 1);
 
   Bounds bounds{middle, middle};
   for (const glm::dvec3& point : points) {

@@ -118,7 +118,7 @@ bool measure(const Workload& workload, const char* picture_folder) {
                            : !agreement.close()      ? "MISS: the pictures differ"
                            : ratio < workload.target ? "MISS: too slow"
                                                      : nullptr;
-  const std::size_t triangles = count_faces(workload.scene);
+  const std::size_t triangles = count_faces(workload.scene.models);
   std::printf("%-7s %9zu %6.0f%% %7.1f %7.1f %7.1f %8.1f %6.2fx ", workload.name.c_str(), triangles,
               100 * agreement.coverage, rates[0], rates[1], rates[2], rates[3], ratio);
   workload.target > 0 ? std::printf("%5.1fx", workload.target) : std::printf("%6s", "-");
