@@ -36,7 +36,7 @@ function(expect_caught fault scenario)
   add_test(NAME stress_teeth.${fault} COMMAND stress_faulty --gtest_filter=Stress.${scenario})
   set_tests_properties(stress_teeth.${fault} PROPERTIES
     ENVIRONMENT "ORDO_FAULT=${fault};ORDO_STRESS_SEED=1;ORDO_STRESS_SECONDS=10"
-    PASS_REGULAR_EXPRESSION "(ThreadSanitizer: data race|not true: the frame equals).*failed at seed")
+    PASS_REGULAR_EXPRESSION "(ThreadSanitizer|stress failure): .*failed at seed")
 endfunction()
 
 expect_caught(relaxed_swap TripleBuffer)

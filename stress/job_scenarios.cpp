@@ -1,8 +1,6 @@
 // The scenarios of the job system and the thread pool.
 #include <array>
 #include <deque>
-#include <functional>
-#include <optional>
 #include <stdexcept>
 #include <thread>
 #include <vector>
@@ -15,6 +13,14 @@
 
 namespace ordo::stress {
 namespace {
+
+// Some tasks start late, which gives whatever ought to wait for them a chance to run first.
+auto task_for(Frame& frame, int stage, std::size_t item, Random& random) {
+  return [&frame, stage, item, late = random.one_in(10)] {
+    if (late) std::this_thread::sleep_for(std::chrono::microseconds(20));
+    frame.run(stage, item);
+  };
+}
 
 // Two frames, and the lists that draw them in one of four ways.
 class Owner {
@@ -57,10 +63,7 @@ class Owner {
   // Sync points that are not needed must do no harm.
   void add_stage(JobList& list, Frame& frame, int stage, bool spare_barriers) {
     for (std::size_t item = 0; item < frame.items(stage); ++item) {
-      list.add([&frame, stage, item, yields = random_.one_in(8)] {
-        if (yields) std::this_thread::yield();
-        frame.run(stage, item);
-      });
+      list.add(task_for(frame, stage, item, random_));
       if (spare_barriers && random_.one_in(12)) list.barrier();
     }
   }
@@ -170,7 +173,7 @@ void thread_pool(Random& random) {
     ThreadPool pool(thread_count, random_tuning(random));
     for (int stage = 0; stage < last; ++stage) {
       for (std::size_t item = 0; item < frame.items(stage); ++item) {
-        pool.enqueue([&frame, stage, item] { frame.run(stage, item); });
+        pool.enqueue(task_for(frame, stage, item, random));
       }
       random.dawdle();
       pool.wait_all();
@@ -184,7 +187,7 @@ void thread_pool(Random& random) {
         for (std::size_t tile = first; tile < frame.items(last); tile += producers) {
           own.dawdle();
           try {
-            pool.enqueue([&frame, tile] { frame.run(last, tile); });
+            pool.enqueue(task_for(frame, last, tile, own));
           } catch (const std::runtime_error&) {
             frame.run(last, tile);
           }

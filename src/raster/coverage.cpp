@@ -4,19 +4,13 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "raster/coverage.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+
+#include "raster/vectors.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ordo::raster::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr hn::CappedTag<float, 8> floats;
-constexpr hn::RebindToSigned<decltype(floats)> ints;
-constexpr int lanes = hn::MaxLanes(floats);
-using Floats = hn::Vec<decltype(floats)>;
-using Ints = hn::Vec<decltype(ints)>;
 using Mask = hn::Mask<decltype(floats)>;
 
 // An edge function in units of whole pixels: not negative at the samples that the triangle owns.

@@ -9,20 +9,14 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "raster/shading.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+
+#include "raster/vectors.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ordo::raster::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-constexpr hn::CappedTag<float, 8> floats;
-constexpr hn::RebindToSigned<decltype(floats)> ints;
 constexpr hn::Full128<float> quad;
-constexpr int lanes = hn::MaxLanes(floats);
-using Floats = hn::Vec<decltype(floats)>;
-using Ints = hn::Vec<decltype(ints)>;
 
 HWY_INLINE Floats all(float value) { return hn::Set(floats, value); }
 
