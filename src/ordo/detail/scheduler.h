@@ -203,8 +203,7 @@ class Scheduler {
   }
 
   // Waking a worker costs the caller more than a small list does. It pays only if the list is long, or if lists come
-  // so often that the worker will still be awake for the next one.
-  // Says whether it submitted the work.
+  // so often that the worker will still be awake for the next one. Says whether it submitted the work.
   bool try_alone(Lock& lock, IndexedWork& work, Pace pace) noexcept {
     if (pace == Pace::untimed || !idle_ || !idle_->is_asleep() || !work.dependencies.empty()) return false;
     work.timed = true;
