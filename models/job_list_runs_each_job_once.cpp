@@ -20,14 +20,13 @@ void run_jobs(unsigned workers, std::size_t count, std::size_t batch, std::size_
       value = 10 * round;
       list.add([&value] { ++value; });
     }
-    system.submit(list);
-    list.wait();
+    system.run(list);
     for (const int value : values) assert(value == 10 * round + 1);
   }
 }
 
-void two_workers_and_the_owner() { run_jobs(2, 3, models::zero_to_two(), 4, 1); }
-void threads_raid_each_others_lanes() { run_jobs(1, 9, 0, 4, 1); }
+void two_workers_and_the_owner() { run_jobs(2, 3, 2 * ordo_choose(2), 4, 1); }
+void threads_raid_each_others_lanes() { run_jobs(1, 17, 0, 4, 1); }
 void lanes_of_fixed_batches() { run_jobs(1, 5, 1 + ordo_choose(2), models::zero_to_two(), 1); }
 void list_is_reused() { run_jobs(1, 2, 0, 1, 2); }
 

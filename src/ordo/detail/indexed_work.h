@@ -155,8 +155,10 @@ class IndexedWork : public Work {
         if (has_claimed && visit.is_recalled()) return;
         const bool is_probe = step > 0 && seen == 0;  // Another thread's lane is probably near its end.
         const std::size_t size = is_probe ? 1 : std::clamp<std::size_t>((length - seen) / share, 1, largest);
-        // Relaxed: the counter only deals numbers. The scheduler's lock carries the jobs in and their results out.
-        const std::size_t claimed = counter.fetch_add(size, std::memory_order_relaxed);
+        // The scheduler's lock carries the jobs in and their results out. Acquire and release are here only so that
+        // what we read before a claim cannot come from a thread that claimed after it (load buffering).
+        // Weakening either opens such a pair in models/job_list_reports_its_outcome.cpp.
+        const std::size_t claimed = counter.fetch_add(size, std::memory_order_acq_rel);
         if (claimed >= length) break;
         has_claimed = true;
         seen = std::min(claimed + size, length);
