@@ -38,13 +38,16 @@ void overlap() {
   assert(seen == 1);
 }
 
-void spinning_owner() {
+// The two jobs after the barrier need a thread each, so whichever thread stalled there must be called back.
+void stalled_thread_returns() {
   ordo::JobSystem system(1, {.idle_spins = models::zero_to_two(), .lock_spins = 0, .wake_cost{}});
   ordo::JobList list;
+  ordo::Signal second_ran;
   int made = 0, seen[2] = {};
   list.add([&] { made = 1; });
   list.barrier();
-  for (int& copy : seen) list.add([&] { copy += made; });
+  list.add([&] { second_ran.wait(), seen[0] += made; });
+  list.add([&] { second_ran.raise(), seen[1] += made; });
   system.submit(list);
   list.wait();
   assert(seen[0] == 1 && seen[1] == 1);
@@ -52,4 +55,4 @@ void spinning_owner() {
 
 }  // namespace
 
-int main() { models::choose(barrier, overlap, spinning_owner); }
+int main() { models::choose(barrier, overlap, stalled_thread_returns); }

@@ -1,6 +1,7 @@
 // Priorities, stall hiding and limits on parallelism hold, and a list that starts alone is shared once it runs long.
 #include <cassert>
 #include <chrono>
+#include <vector>
 
 #include <ordo/job_system.h>
 #include <ordo/signal.h>
@@ -26,12 +27,12 @@ void urgent_list_interrupts() {
 void recall_races_with_claims() {
   ordo::JobSystem system(1, models::no_spinning);
   ordo::JobList background, urgent;
-  int runs[4] = {};
-  for (int i = 0; i < 4; ++i) (i < 3 ? background : urgent).add([&runs, i] { ++runs[i]; });
+  std::vector<int> runs(1 + 2 * ordo_choose(2));
+  for (int& count : runs) background.add([&count] { ++count; });
+  urgent.add([] {});
   system.submit(background, {.priority = ordo::Priority::low});
   system.submit(urgent, {.priority = ordo::Priority::high});
-  background.wait();
-  models::watch(urgent);
+  ordo_choose(2) == 1 ? background.wait() : models::watch(background);
   for (const int count : runs) assert(count == 1);
 }
 
