@@ -24,7 +24,8 @@ enum class Action : std::uint8_t {
   choose,   // Yields any number below `operand`.
   discard,  // The execution is of no interest (a failed assumption). The thread is never resumed.
   covered,  // Another execution shows all that this thread can go on to do: resume it or treat as `discard`.
-  stall,    // The thread loops for ever without another operation. It is never resumed.
+  // With a `cycle`, that holds only if no other thread can tell that the cycle took place.
+  stall,  // The thread loops for ever without another operation. It is never resumed.
 };
 
 enum class Update : std::uint8_t { exchange, add, bit_and, bit_or, bit_xor, nand, min, max, umin, umax };

@@ -163,8 +163,8 @@ Value choose(Value count, bool times_out) {
   return count == 1 ? 0 : perform(operation).value;
 }
 
-void covered() {
-  Operation operation{.action = Action::covered};
+void covered(engine::Cycle cycle) {
+  Operation operation{.action = Action::covered, .cycle = cycle};
   perform(operation);
 }
 

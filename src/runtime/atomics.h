@@ -27,7 +27,7 @@ void fence(Order order);
 // A number below `count`. With `times_out`, 0 stands for a timeout.
 Value choose(Value count, bool times_out = false);
 // See Action::covered.
-void covered();
+void covered(engine::Cycle cycle = {});
 
 // Values wider than 8 bytes go to the engine as hashes.
 Value read_value(const volatile void* pointer, std::size_t size);

@@ -187,7 +187,7 @@ const engine::Step& perform(Operation& operation) {
   run.in_model = true;
   *error_number = own_error;
   __ordo_result = __ordo_dependencies = own_dependencies;
-  thread.loops.after_operation(*step);
+  thread.loops.after_operation(operation, *step);
   return *step;
 }
 

@@ -102,6 +102,11 @@ inline const abi::Site* current_site() {
   return frame ? frame->site : nullptr;
 }
 
+// Whether the user's code, and not the library's, made the call that is being modelled.
+inline bool called_directly() {
+  return __ordo_frame != nullptr && __ordo_frame->site != nullptr && __ordo_frame->site->role == abi::Role::direct_call;
+}
+
 // These end the execution. Their texts are built after `run.in_model` is cleared, so they take pieces.
 [[noreturn]] void stop(Finding finding, const abi::Site* site = nullptr);
 [[noreturn]] void fail(FailureKind kind, std::string_view message, std::string_view more = {}, Address address = 0);

@@ -47,6 +47,22 @@ void drop_unimportant(Entries& entries, Address focus) {
   });
 }
 
+// A place on the heap has a name only where the source reaches it through a member; one such name serves all.
+void share_names(Entries& entries) {
+  std::map<Address, std::string> names;
+  const auto is_access = [](const Entry& entry) {
+    return entry.event.action != "allocate" && entry.event.action != "free";
+  };
+  for (const Entry& entry : entries) {
+    if (is_access(entry) && !entry.event.variable.starts_with("heap#")) names[entry.address] = entry.event.variable;
+  }
+  for (Entry& entry : entries) {
+    if (is_access(entry) && entry.event.variable.starts_with("heap#") && names.contains(entry.address)) {
+      entry.event.variable = names[entry.address];
+    }
+  }
+}
+
 void link(Entries& entries) {
   std::map<std::pair<int, engine::Time>, int> writes;
   std::map<int, int> spawns, finishes;
@@ -154,7 +170,12 @@ void mark_accesses_at_fault(Recorder& recorder, Entries& entries, Failure& failu
                        entry.event.action != "allocate";
     if (entry.event.culprit && named) name = entry.event.variable;
   }
-  const std::string object = name.empty() ? "a temporary" : "`" + name + "`";
+  std::string object = name.empty() ? "a temporary" : "`" + name + "`";
+  const int allocation =
+      find_last(entries, size, [&](const Entry& entry) { return at_fault(entry) && entry.event.action == "allocate"; });
+  if (name.starts_with("heap#") && allocation >= 0) {
+    object = fmt::format("memory allocated at {} ({})", place(entries[allocation]), name);
+  }
   if (finding.kind == FailureKind::data_race) failure.message = "data race on " + object;
   if (finding.kind == FailureKind::double_free) failure.message = object + " is freed twice";
   if (finding.kind == FailureKind::uninitialized)
@@ -182,6 +203,7 @@ Failure explain(Recorder& recorder, FailureKind kind) {
     mark_stuck_threads(recorder, entries, failure);
   }
   drop_unimportant(entries, focus);
+  share_names(entries);
   link(entries);
 
   const auto is_culprit = [](const Entry& entry) { return entry.event.culprit; };

@@ -82,7 +82,9 @@ void __ordo_fence(int order) { fence(order_of(order)); }
 
 std::uint32_t __ordo_begin_round(std::uint32_t handle, std::uint64_t registers) {
   spend_round();
-  const LoopWatch::Repeat repeat = run.current->loops.begin_round(handle, registers, current_site());
+  std::size_t blocks = run.current->blocks.size();
+  const LoopWatch::Repeat repeat = run.current->loops.begin_round(handle, registers, current_site(), blocks);
+  if (blocks != run.current->blocks.size()) rewind_heap(blocks);
   if (repeat == LoopWatch::Repeat::watching_clock) jump_clock();
   if (repeat == LoopWatch::Repeat::yes) {
     Operation operation{.action = Action::stall};
@@ -90,6 +92,16 @@ std::uint32_t __ordo_begin_round(std::uint32_t handle, std::uint64_t registers) 
     perform(operation);
   }
   return handle;
+}
+std::uint64_t __ordo_begin_attempt(std::uint32_t handle, std::uint64_t registers, int carries_expected,
+                                   Value expected) {
+  const std::uint32_t length = run.current->loops.begin_attempt(
+      handle == 0, {.registers = registers, .carries_expected = carries_expected != 0, .expected = expected});
+  if (length != 0 && length <= UINT16_MAX) covered({.length = static_cast<std::uint16_t>(length)});
+  return engine::mix(registers, expected);
+}
+void __ordo_will_repeat(void* pointer, std::size_t size) {
+  if (is_checked(address_of(pointer))) run.current->loops.will_repeat(address_of(pointer), size);
 }
 void __ordo_count_round() {
   spend_round();

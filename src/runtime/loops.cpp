@@ -1,11 +1,11 @@
 #include "runtime/loops.h"
 
 #include <bit>
-#include <cstring>
 #include <span>
 #include <utility>
 
 #include "engine/mix.h"
+#include "runtime/fingerprint.h"
 
 namespace ordo::runtime {
 
@@ -21,22 +21,8 @@ constexpr int max_clock_jumps = 4;
 void LoopWatch::reset() {
   depth_ = operations_ = busiest_rounds_ = 0;
   written_size_ = 0;
+  retries_.reset();
   counted_site_ = busiest_site_ = cycle_site_ = nullptr;
-}
-
-std::uint64_t LoopWatch::weight(Address address) { return mix(address, 0); }
-
-__uint128_t LoopWatch::fingerprint(Address address, std::size_t size, bool as_fresh) {
-  __uint128_t sum = 0;
-  for (const Address end = address + size; address < end; address = (address | 7) + 1) {
-    const Address start = address & ~Address{7};
-    std::uint64_t word = fresh_word;
-    if (!as_fresh) std::memcpy(&word, pointer_to(start), sizeof word);
-    word &= ~std::uint64_t{0} << 8 * (address - start);
-    if (end - start < 8) word &= ~(~std::uint64_t{0} << 8 * (end - start));
-    sum += __uint128_t{word} * weight(start);
-  }
-  return sum;
 }
 
 std::uint64_t LoopWatch::state() {
@@ -45,12 +31,13 @@ std::uint64_t LoopWatch::state() {
 }
 
 void LoopWatch::will_read(Address address, std::size_t size) {
-  const __uint128_t value = fingerprint(address, size, false);
+  retries_.will_read(address, size);
+  const __uint128_t value = fingerprint(address, size);
   reads_ += static_cast<std::uint64_t>(value) ^ static_cast<std::uint64_t>(value >> 64);
 }
 
 void LoopWatch::will_write(Address address, std::size_t size) {
-  memory_ += fingerprint(written_, written_size_, false) - fingerprint(address, size, false);
+  memory_ += fingerprint(written_, written_size_) - fingerprint(address, size);
   written_ = address;
   written_size_ = size;
 }
@@ -61,12 +48,12 @@ void LoopWatch::note_allocation(Address address, int sign) {
 }
 
 void LoopWatch::adopt(Address address, std::size_t size) {
-  memory_ += fingerprint(address, size, false) - fingerprint(address, size, true);
+  memory_ += fingerprint(address, size) - fingerprint(address, size, true);
 }
 
 void LoopWatch::forget(Address address, std::size_t size) {
   will_write(0, 0);
-  memory_ += fingerprint(address, size, true) - fingerprint(address, size, false);
+  memory_ += fingerprint(address, size, true) - fingerprint(address, size);
 }
 
 void LoopWatch::note_busy(const abi::Site* site, std::uint32_t rounds) {
@@ -89,7 +76,8 @@ LoopWatch::Repeat LoopWatch::judge(Loop& loop, std::uint32_t clock_reads_then) {
   return Repeat::watching_clock;
 }
 
-LoopWatch::Repeat LoopWatch::begin_round(std::uint32_t& handle, std::uint64_t registers, const abi::Site* site) {
+LoopWatch::Repeat LoopWatch::begin_round(std::uint32_t& handle, std::uint64_t registers, const abi::Site* site,
+                                         std::size_t& blocks) {
   const bool first = handle == 0;
   if (first) {
     if (depth_ == 0) written_size_ = 0;
@@ -98,7 +86,11 @@ LoopWatch::Repeat LoopWatch::begin_round(std::uint32_t& handle, std::uint64_t re
   }
   depth_ = handle;
   Loop& loop = loops_[handle - 1];
-  loop.header = mix(registers, state() + locks_);
+  const std::uint64_t header = mix(registers, state() + locks_);
+  if (!first && header == loop.header && publications_ == loop.publications) blocks = loop.blocks;
+  loop.header = header;
+  loop.publications = publications_;
+  loop.blocks = blocks;
   loop.reads = reads_;
   loop.first_operation_due = true;
   if (first) {
@@ -121,6 +113,15 @@ LoopWatch::Repeat LoopWatch::begin_round(std::uint32_t& handle, std::uint64_t re
   }
   loop.operations = operations_;
   return repeat;
+}
+
+std::uint32_t LoopWatch::begin_attempt(bool first, RetryWatch::Attempt attempt) {
+  if (!active()) written_size_ = 0;
+  will_write(0, 0);
+  attempt.memory = memory_;
+  attempt.effects = effects_ + locks_ + clock_reads_;
+  attempt.operations = operations_;
+  return retries_.begin_attempt(first, attempt);
 }
 
 LoopWatch::Checkpoint LoopWatch::checkpoint(const Loop& loop, Point point) {
@@ -168,6 +169,7 @@ LoopWatch::Repeat LoopWatch::compare(Loop& loop, Point point, engine::Cycle& cyc
 LoopWatch::Repeat LoopWatch::before_operation(engine::Operation& operation) {
   const std::uint64_t now = state();  // Before another thread can change what this one wrote.
   Repeat repeat = Repeat::no;
+  if (operation.action == engine::Action::covered) return repeat;
   for (std::uint32_t i = depth_; i-- > 0;) {
     Loop& loop = loops_[i];
     if (std::exchange(loop.unlock_due, false))
@@ -182,7 +184,9 @@ LoopWatch::Repeat LoopWatch::before_operation(engine::Operation& operation) {
   return repeat;
 }
 
-void LoopWatch::after_operation(const engine::Step& step) {
+void LoopWatch::after_operation(const engine::Operation& operation, const engine::Step& step) {
+  retries_.note_operation(operation, step);
+  publications_ += step.wrote && operation.size == sizeof(void*) && operation.operand >> 32 != 0;
   if (step.retracted) {
     for (Loop& loop : std::span(loops_).first(depth_)) {
       loop.operations -= loop.operations == operations_;

@@ -9,7 +9,8 @@
 #include <array>
 
 #include "engine/engine.h"
-#include "runtime/layout.h"
+#include "runtime/fingerprint.h"
+#include "runtime/retries.h"
 
 namespace ordo::runtime {
 
@@ -26,11 +27,19 @@ class LoopWatch {
   bool active() const { return depth_ != 0; }
 
   // `handle` is 0 in the first round and is kept by the caller. Repeats here are rounds without any operation.
-  Repeat begin_round(std::uint32_t& handle, std::uint64_t registers, const abi::Site* site);
-  void leave(std::uint32_t handle) { depth_ = std::min(depth_, handle - 1); }
+  // `blocks` counts the thread's allocations. It goes back if the last round left no trace of its own, so that the next
+  // can use the same addresses and so come to the same state.
+  Repeat begin_round(std::uint32_t& handle, std::uint64_t registers, const abi::Site* site, std::size_t& blocks);
+  void leave(std::uint32_t handle) {
+    depth_ = std::min(depth_, handle - 1);
+    retries_.leave();
+  }
+  // Comes before `begin_round` in a compare-exchange loop; see `RetryWatch`.
+  std::uint32_t begin_attempt(bool first, RetryWatch::Attempt attempt);
+  void will_repeat(Address address, std::size_t size) { retries_.will_repeat(address, size); }
   // Fills in `operation.cycle`.
   Repeat before_operation(engine::Operation& operation);
-  void after_operation(const engine::Step& step);
+  void after_operation(const engine::Operation& operation, const engine::Step& step);
 
   // The rest matters only while `active()`. `will_write` comes before the write.
   void will_read(Address address, std::size_t size);
@@ -80,6 +89,8 @@ class LoopWatch {
     std::uint64_t reads;
     std::uint64_t stall_state;
     std::uint32_t operations, clock_reads;
+    std::uint32_t publications;
+    std::size_t blocks;
     std::uint32_t idle_rounds, busy_rounds;
     std::uint32_t checkpoints;  // Ever made; the last few are kept.
     std::uint8_t clock_jumps;
@@ -87,8 +98,6 @@ class LoopWatch {
     std::array<Checkpoint, 16> history;
   };
 
-  static std::uint64_t weight(Address address);
-  static __uint128_t fingerprint(Address address, std::size_t size, bool as_fresh);
   std::uint64_t state();
   Checkpoint checkpoint(const Loop& loop, Point point);
   static Checkpoint* find(Loop& loop, const Checkpoint& now);
@@ -96,9 +105,11 @@ class LoopWatch {
   Repeat judge(Loop& loop, std::uint32_t clock_reads_then);
   void note_busy(const abi::Site* site, std::uint32_t rounds);
 
+  RetryWatch retries_;
   HostVector<Loop> loops_;
   std::uint32_t depth_ = 0;
   std::uint32_t operations_ = 0, residue_ = 0, clock_reads_ = 0, blocks_ = 0;
+  std::uint32_t publications_ = 0;  // Writes of a value that may be an address.
   __uint128_t memory_ = 0;  // The sum of each word's change times its weight, so changes that are undone cancel.
   Address written_ = 0;     // A write whose new value has yet to be added.
   std::size_t written_size_ = 0;

@@ -115,6 +115,14 @@ void deallocate(void* pointer) {
   run.current->loops.note_allocation(block.address, -1);
 }
 
+void rewind_heap(std::size_t blocks) {
+  Thread& thread = *run.current;
+  const auto freed = [](const Block& block) { return block.state == Block::State::freed; };
+  if (blocks > thread.blocks.size() || !std::all_of(thread.blocks.begin() + blocks, thread.blocks.end(), freed)) return;
+  thread.blocks.resize(blocks);
+  thread.heap_end = blocks == 0 ? stack_top(thread.id) : thread.blocks.back().address + thread.blocks.back().size;
+}
+
 std::size_t allocated_size(void* pointer) { return live_block(pointer).size; }
 
 void* thread_local_data(const void* key, std::size_t size, std::size_t alignment, const void* initial) {

@@ -44,6 +44,8 @@ void end_scope(void* pointer, std::size_t size);
 // Null only if `size` is absurd.
 void* allocate(std::size_t size, std::size_t alignment = 16);
 void deallocate(void* pointer);
+// Makes the addresses of all but the thread's first `blocks` allocations available again, if those are freed.
+void rewind_heap(std::size_t blocks);
 // Of a live block.
 std::size_t allocated_size(void* pointer);
 

@@ -178,6 +178,7 @@ void Recorder::announce(const Operation& operation, const char* action, Address 
   if (action == nullptr && entry.writes) entry.event.written = format(operation.operand, size);
   if (action == nullptr && operation.site == 0 && entry.site != nullptr && entry.in_library) {
     entry.event.note = fmt::format("in {}", entry.site->callee());
+    entry.event.variable = name_of(address, nullptr);
   }
   if (operation.site != 0 && address != 0) run.sites->name(*site_of(operation.site), entry.event.variable);
   announced_[run.current->id] = std::move(entry);

@@ -47,7 +47,7 @@ struct Thread {
   void* argument = nullptr;
   void* result = nullptr;
 
-  // Memory is handed out in order and never reused within an execution.
+  // Memory is handed out in order and reused only by rounds of a loop that leave nothing behind.
   Address heap_end = 0;
   HostVector<Block> blocks;
   HostVector<std::pair<const void*, void*>> thread_locals;

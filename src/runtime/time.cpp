@@ -29,8 +29,7 @@ void advance(Nanoseconds duration) {
 // that a loop around a timed wait comes back to the same state.
 Nanoseconds read_clock() {
   Thread& thread = *run.current;
-  const abi::Site* site = __ordo_frame ? __ordo_frame->site : nullptr;
-  if (site == nullptr || site->role != abi::Role::direct_call) {
+  if (!called_directly()) {
     return start_time + thread.last_reading + std::exchange(thread.overshoot, 0);
   }
   note_fixed_input("the clock");

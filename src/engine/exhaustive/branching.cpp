@@ -33,6 +33,7 @@ bool Exhaustive::add(ThreadId thread) {
   if (operation.action <= Action::update) return add_read(thread) || end(Ending::abandoned);
 
   Decision decision = decide(thread, operation, Kind::other);
+  if (operation.action == Action::covered) decision.operation.cycle = {};
   if (operation.action == Action::spawn) {
     const auto is_spawn = [&](EventId id) { return graph_[id].operation.action == Action::spawn; };
     decision.choice = pass_.child(thread, std::ranges::count_if(graph_.events_of(thread), is_spawn));
@@ -246,6 +247,9 @@ bool Exhaustive::follow(Move move) {
   const Operation& operation = *pending_[thread];
   const EventId at = graph_.size();
   stopped_ &= ~(std::uint64_t{1} << thread);
+
+  // Whether a retry is covered depends on the orders, so tokens leave that step out.
+  if (operation.action == Action::covered && ready(thread)) return --moves_made_, add(thread);
 
   Decision decision = decide(thread, operation, Kind::other);
   decision.choice = move.detour;

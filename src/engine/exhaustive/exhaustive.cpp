@@ -130,6 +130,7 @@ bool Exhaustive::ready(ThreadId thread) {
   if (graph_.finished(thread) || (stopped_ >> thread & 1) != 0) return false;
   const Operation& operation = *pending_[thread];
   if (operation.action == Action::join) return graph_.finished(operation.operand);
+  if (operation.action == Action::covered) return operation.cycle.length != 0;
   if (!reads(operation)) return operation.action < Action::discard;
   if (!has_untried_write(thread)) return false;
   return !operation.blocking || operation.guard.accepts(graph_.location(pending_location(thread)).slots.back().value);

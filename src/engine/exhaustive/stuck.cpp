@@ -72,6 +72,19 @@ class Recurrence {
     return window.front().value == window.back().value ? window : std::span<const Slot>();
   }
 
+  static bool always_fails(const Operation& operation, Value failed, std::span<const Slot> slots) {
+    return std::ranges::all_of(
+        slots, [&](const Slot& slot) { return slot.value == failed || !operation.guard.accepts(slot.value); });
+  }
+
+  bool changes_memory(ThreadId thread) const {
+    return std::ranges::any_of(graph_.events_of(thread), [&](EventId id) {
+      const Event& event = graph_[id];
+      return parts_[id] == Part::inside && event.kind == Kind::write &&
+             event.value != graph_.location(event.location).slots[event.place - 1].value;
+    });
+  }
+
   bool repeats() const {
     for (EventId id = 0; id < graph_.size(); ++id) {
       const Event& event = graph_[id];
@@ -79,15 +92,15 @@ class Recurrence {
       const EventId write = event.kind == Kind::read ? event.source : id;
       const std::span<const Slot> slots = window(event.location);
       if (std::ranges::find(slots, write, &Slot::write) == slots.end()) return false;
+      const bool attempts = event.kind == Kind::read && event.is_update() && !changes_memory(event.thread);
+      if (attempts && !always_fails(event.operation, event.value, slots)) return false;
     }
     return std::ranges::all_of(waits_, [&](EventId id) {
       const Operation& operation = graph_[id].operation;
       const Value failed = graph_.location(graph_[id].location).slots.back().value;
       const std::span<const Slot> slots = window(graph_[id].location);
-      const auto fails = [&](const Slot& slot) { return slot.value == failed || !operation.guard.accepts(slot.value); };
-      if (slots.empty()) return false;
-      return operation.action == Action::load && !operation.blocking ? fails(slots.front())
-                                                                     : std::ranges::all_of(slots, fails);
+      const bool only_looks = operation.action == Action::load && !operation.blocking;
+      return !slots.empty() && always_fails(operation, failed, only_looks ? slots.first(1) : slots);
     });
   }
 

@@ -23,7 +23,8 @@ std::string make_token(const Graph& graph) {
   std::map<int, std::uint32_t> writes;
   for (EventId id = 0; id < graph.size(); ++id) {
     const Event& event = graph[id];
-    if (event.kind == Kind::other) moves.push_back({event.thread, event.choice});
+    if (event.kind == Kind::other && event.operation.action != Action::covered)
+      moves.push_back({event.thread, event.choice});
     if (event.kind == Kind::write) moves.push_back({event.thread, ++writes[event.location] - event.choice});
     if (event.kind == Kind::read) {
       moves.push_back({event.thread, 2 * (writes[event.location] - event.choice) + event.spurious});

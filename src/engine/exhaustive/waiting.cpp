@@ -15,6 +15,7 @@ bool Exhaustive::stops_in_cycle(ThreadId thread, const Operation& operation) {
     return true;
   }
   if (round.spurious_retry()) return true;
+  if (operation.action == Action::covered) return false;
   if (round.repetitions() <= pass_.allowance().rounds) return false;
   cut_loud_round_ = true;
   if (!pass_.cut_loud_round_) pass_.cut_loud_round_ = true;
@@ -46,7 +47,7 @@ bool Exhaustive::retract_round(ThreadId thread, Cycle cycle) {
   const bool may_be_revisited = graph_[at].latest && !wait.spurious;
   const bool in_place = cycle.resumable && cycle.length == 1;
   wait.kind = Kind::wait;
-  wait.in_vain = !round.avoidable();
+  wait.in_vain = !round.avoidable() && pending_[thread]->action != Action::covered;
   wait.sleeps = cycle.sleeps;
   wait.lead = std::count_if(events.begin(), last_read, [&](EventId id) { return graph_[id].completes; });
   branches_.cancel_after(at);

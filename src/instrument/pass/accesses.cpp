@@ -121,12 +121,6 @@ void mark_call(llvm::CallBase& call) {
     if (unknown && call.mayReadOrWriteMemory()) refuse(call, "the intrinsic " + name.drop_front(5));
   } else if (callee != nullptr && callee->isDeclaration() && callee->getName().starts_with("_Z")) {
     mark_opaque_call(call, *callee);
-  } else if (callee != nullptr && callee->getName().starts_with("_ZSt15kill_dependency")) {
-    // The front end writes no freeze, and labels stop at one.
-    if (call.getType()->isVoidTy() || call.isTerminator()) return;
-    builder.SetInsertPoint(call.getNextNode());
-    llvm::Value* killed = builder.CreateFreeze(&call);
-    call.replaceUsesWithIf(killed, [killed](const llvm::Use& use) { return use.getUser() != killed; });
   }
 }
 

@@ -73,7 +73,7 @@ class Labelling {
   llvm::Value* size_of(llvm::Type* type) { return builder_.getInt64(function_.getDataLayout().getTypeStoreSize(type)); }
 
   void visit(llvm::Instruction& instruction) {
-    if (instruction.isEHPad() || llvm::isa<llvm::FreezeInst, llvm::AllocaInst>(instruction)) return;
+    if (instruction.isEHPad() || llvm::isa<llvm::AllocaInst>(instruction)) return;
     builder_.SetInsertPoint(&instruction);
     llvm::Value* result = nullptr;
     if (llvm::isa<llvm::PHINode>(instruction)) {
@@ -107,7 +107,9 @@ class Labelling {
 
   llvm::Value* visit_call(llvm::CallBase& call) {
     const llvm::StringRef hook = hook_name(call);
-    if (llvm::is_contained({"begin_round", "leave_loop", "count_round", "mix"}, hook)) return nullptr;
+    if (llvm::is_contained({"begin_round", "begin_attempt", "will_repeat", "leave_loop", "count_round", "mix"}, hook))
+      return nullptr;
+    if (kills_dependency(call.getCalledFunction())) return nullptr;
     llvm::Value* all = of_operands(call);
     if (hook == "write") {  // The value is an operand of the assignment, too.
       const auto* store = llvm::dyn_cast<llvm::StoreInst>(call.getNextNode());

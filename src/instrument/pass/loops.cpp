@@ -7,8 +7,8 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 
-#include "instrument/abi.h"
 #include "instrument/pass/hooks.h"
+#include "instrument/pass/retries.h"
 #include "instrument/pass/steps.h"
 
 namespace ordo::pass {
@@ -76,13 +76,6 @@ bool counts(const llvm::Loop& loop, llvm::PHINode& phi) {
          !step->isZero();
 }
 
-bool is_invariant(const llvm::Loop& loop, const llvm::Value* value) {
-  if (loop.isLoopInvariant(value)) return true;
-  const auto* instruction = llvm::cast<llvm::Instruction>(value);
-  return llvm::isa<llvm::GetElementPtrInst, llvm::CastInst, llvm::BinaryOperator>(instruction) &&
-         llvm::all_of(instruction->operands(), [&](const llvm::Value* operand) { return is_invariant(loop, operand); });
-}
-
 bool may_synchronize(const llvm::Loop& loop) {
   return llvm::any_of(loop.blocks(), [](const llvm::BasicBlock* block) {
     return llvm::any_of(*block, [](const llvm::Instruction& instruction) {
@@ -108,20 +101,6 @@ void report_state(llvm::IRBuilderBase& builder, llvm::Value* value, llvm::Value*
   }
 }
 
-// The stores that a round makes before its first branch. The next round overwrites them, so they are no state.
-void flag_repeated_stores(const llvm::Loop& loop) {
-  llvm::BasicBlock* block = loop.getHeader();
-  do {
-    for (llvm::Instruction& instruction : *block) {
-      auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-      if (call != nullptr && hook_name(*call).empty() && !llvm::isa<llvm::IntrinsicInst>(call)) return;
-      if (hook_name(instruction) != "store" || !is_invariant(loop, call->getArgOperand(0))) continue;
-      call->setArgOperand(3, llvm::IRBuilder<>(call).CreateOr(call->getArgOperand(3), abi::repeated_flag));
-    }
-    block = block->getSingleSuccessor();
-  } while (block != nullptr && block->getSinglePredecessor() != nullptr);
-}
-
 struct Plan {
   llvm::Loop* loop;
   llvm::SmallVector<llvm::PHINode*> state;
@@ -137,12 +116,24 @@ void watch(const Plan& plan) {
     return;
   }
 
-  if (plan.loop->isInnermost()) flag_repeated_stores(*plan.loop);
+  const Retry retry = plan.loop->isInnermost() ? find_retry(*plan.loop) : Retry();
+  builder.SetInsertPoint(header, header->getFirstInsertionPt());
+  builder.SetCurrentDebugLocation(plan.loop->getStartLoc());
 
   // The hook returns a handle for this run of the loop; 0 starts a new one.
   auto* handle = llvm::PHINode::Create(builder.getInt32Ty(), 2, "", header->begin());
   llvm::Value* state = nullptr;
-  for (llvm::PHINode* phi : plan.state) report_state(builder, phi, state);
+  for (llvm::PHINode* phi : plan.state) {
+    if (phi != retry.expected) report_state(builder, phi, state);
+  }
+  if (retry.possible) {
+    llvm::Value* expected = nullptr;
+    if (retry.expected != nullptr) report_state(builder, retry.expected, expected);
+    llvm::Value* others = state ? state : builder.getInt64(0);
+    state =
+        call_hook(builder, "begin_attempt", builder.getInt64Ty(),
+                  {handle, others, builder.getInt32(expected != nullptr), expected ? expected : builder.getInt64(0)});
+  }
   llvm::Value* next =
       call_hook(builder, "begin_round", builder.getInt32Ty(), {handle, state ? state : builder.getInt64(0)});
   for (llvm::BasicBlock* from : llvm::predecessors(header)) {

@@ -50,6 +50,7 @@ struct Instrument : llvm::PassInfoMixin<Instrument> {
 
     for (llvm::Function& function : module) forget_effects(function);
     for (llvm::Function& function : definitions(module)) {
+      if (dependencies && kills_dependency(&function)) function.addFnAttr(llvm::Attribute::NoInline);
       sources.learn_names(function);
       lower_atomics(function);
       mark_accesses(function);
@@ -59,7 +60,7 @@ struct Instrument : llvm::PassInfoMixin<Instrument> {
     llvm::GlobalDCEPass().run(module, module_analyses);
     for (llvm::Function& function : definitions(module)) {
       watch_loops(function, sources, analyses);
-      if (dependencies) label_dependencies(function);
+      if (dependencies && !kills_dependency(&function)) label_dependencies(function);
       mark_scopes(function);
     }
     describe_module(module, sources, dependencies);

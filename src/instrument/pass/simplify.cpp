@@ -19,6 +19,13 @@ constexpr unsigned small_function = 80;
 constexpr unsigned only_called_once = 600;
 constexpr unsigned large_function = 4000;
 
+// std::min and std::max give one of two addresses, which is then read.
+bool is_choice_to_read(const llvm::Value& value) {
+  return llvm::isa<llvm::PHINode, llvm::SelectInst>(value) && llvm::all_of(value.users(), [](const llvm::User* user) {
+           return llvm::isa<llvm::LoadInst>(user) || hook_name(*user) == "read";
+         });
+}
+
 // Collects what uses a variable; false if its address goes anywhere but into accesses at fixed offsets.
 bool collect_private_uses(llvm::Value& address, std::vector<llvm::Instruction*>& uses) {
   for (llvm::User* user : address.users()) {
@@ -31,7 +38,7 @@ bool collect_private_uses(llvm::Value& address, std::vector<llvm::Instruction*>&
     const auto* fill = llvm::dyn_cast<llvm::MemIntrinsic>(instruction);
     if (!llvm::isa<llvm::LoadInst>(instruction) && !(store && store->getValueOperand() != &address) &&
         !(fill && llvm::isa<llvm::Constant>(fill->getLength())) && !instruction->isLifetimeStartOrEnd() &&
-        !is_marker(*instruction)) {
+        !is_marker(*instruction) && !is_choice_to_read(*instruction)) {
       return false;
     }
     uses.push_back(instruction);
@@ -48,13 +55,46 @@ std::vector<llvm::Instruction*> private_uses(llvm::Function& function) {
   return all;
 }
 
+// The markers on a choice get a copy of it that leaves out private variables, and go if nothing else is left.
+bool unmark_choice(llvm::Instruction& choice) {
+  std::vector<llvm::User*> markers(choice.user_begin(), choice.user_end());
+  std::erase_if(markers, [](const llvm::User* user) { return !is_marker(*user); });
+  if (markers.empty()) return false;
+  llvm::Instruction* copy = choice.clone();
+  copy->insertBefore(&choice);
+  bool any_shared = false;
+  for (llvm::Use& option : copy->operands()) {
+    if (!option->getType()->isPointerTy()) continue;
+    llvm::Value* object = option->stripInBoundsConstantOffsets();
+    const auto* global = llvm::dyn_cast<llvm::GlobalVariable>(object);
+    std::vector<llvm::Instruction*> uses;
+    if ((global && global->isConstant()) ||
+        (llvm::isa<llvm::AllocaInst>(object) && collect_private_uses(*object, uses))) {
+      option = llvm::Constant::getNullValue(option->getType());
+    }
+    any_shared |= !llvm::isa<llvm::ConstantPointerNull>(option);
+  }
+  for (llvm::User* marker : markers) marker->setOperand(0, copy);
+  if (any_shared) return true;
+  for (llvm::User* marker : markers) llvm::cast<llvm::Instruction>(marker)->eraseFromParent();
+  copy->eraseFromParent();
+  return true;
+}
+
 // A variable whose address was only kept in another becomes private once that other is in a register.
 void promote(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) {
   for (bool first = true;; first = false) {
-    std::vector<llvm::Instruction*> markers = private_uses(function);
-    std::erase_if(markers, [](const llvm::Instruction* use) { return !is_marker(*use); });
-    if (markers.empty() && !first) return;
-    for (llvm::Instruction* marker : markers) marker->eraseFromParent();
+    bool unmarked = false;
+    const std::vector<llvm::Instruction*> uses = private_uses(function);
+    for (llvm::Instruction* use : uses) {
+      if (is_marker(*use)) {
+        use->eraseFromParent();
+        unmarked = true;
+      } else if (is_choice_to_read(*use)) {
+        unmarked |= unmark_choice(*use);
+      }
+    }
+    if (!unmarked && !first) return;
     analyses.invalidate(function, llvm::PreservedAnalyses::none());
     llvm::SROAPass(llvm::SROAOptions::PreserveCFG).run(function, analyses);
   }

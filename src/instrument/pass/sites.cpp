@@ -128,8 +128,8 @@ class SiteTable {
 
 bool needs_frame(const llvm::CallBase& call) {
   if (const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&call)) return intrinsic->doesNotReturn();
-  return !is_marker(call) && !llvm::is_contained({"begin_scope", "begin_argument", "leave_loop", "mix", "label_at",
-                                                  "set_label", "copy_labels", "blocked"},
+  return !is_marker(call) && !llvm::is_contained({"begin_scope", "begin_argument", "will_repeat", "leave_loop", "mix",
+                                                  "label_at", "set_label", "copy_labels", "blocked"},
                                                  hook_name(call));
 }
 

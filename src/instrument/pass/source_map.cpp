@@ -34,13 +34,18 @@ std::string member_name(const llvm::Value* address) {
   return {};
 }
 
-const llvm::Value* address_of(const llvm::Instruction& instruction) {
+// For a call, the first argument that is a member: `std::lock_guard lock(mutex_)` is about `mutex_`.
+std::string member_used(const llvm::Instruction& instruction) {
   if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
-    const unsigned first = call->hasStructRetAttr();
-    return call->arg_size() > first ? call->getArgOperand(first) : nullptr;
+    for (const llvm::Value* argument : call->args()) {
+      if (std::string name = member_name(argument); !name.empty()) return name;
+    }
+    return {};
   }
-  if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) return instruction.getOperand(0);
-  return llvm::getLoadStorePointerOperand(&instruction);
+  if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction))
+    return member_name(instruction.getOperand(0));
+  const llvm::Value* address = llvm::getLoadStorePointerOperand(&instruction);
+  return address == nullptr ? "" : member_name(address);
 }
 
 }  // namespace
@@ -75,9 +80,8 @@ void SourceMap::learn_names(llvm::Function& function) {
   if (function.getSubprogram() == nullptr || file(function.getSubprogram()).library) return;
   for (const llvm::Instruction& instruction : llvm::instructions(function)) {
     const llvm::DILocation* location = instruction.getDebugLoc().get();
-    const llvm::Value* address = address_of(instruction);
-    if (location == nullptr || address == nullptr) continue;
-    std::string name = member_name(address);
+    if (location == nullptr) continue;
+    std::string name = member_used(instruction);
     if (!name.empty()) variables_[{location->getScope(), location->getLine(), location->getColumn()}] = std::move(name);
   }
 }

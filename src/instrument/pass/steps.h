@@ -24,6 +24,11 @@ void simplify(llvm::Module& module, SourceMap& sources, llvm::FunctionAnalysisMa
 // Has each loop tell the runtime its state at the start of every round.
 void watch_loops(llvm::Function& function, SourceMap& sources, llvm::FunctionAnalysisManager& analyses);
 
+// Dependencies end at this function, so it must stay a call while they are followed.
+inline bool kills_dependency(const llvm::Function* function) {
+  return function != nullptr && function->getName().starts_with("_ZSt15kill_dependency");
+}
+
 // Gives each value a label: the set of consume reads that it carries a dependency from.
 void label_dependencies(llvm::Function& function);
 

@@ -19,7 +19,7 @@ void* allocate_or_throw(std::size_t size, std::size_t alignment) {
   return block;
 }
 
-void release(void* block) {
+void give_back(void* block) {
   if (!in_arena(address_of(block))) return std::free(block);
   if (run.in_model) deallocate(block);
 }
@@ -72,6 +72,6 @@ void* operator new(std::size_t size) { return ordo::runtime::allocate_or_throw(s
 void* operator new(std::size_t size, std::align_val_t alignment) {
   return ordo::runtime::allocate_or_throw(size, static_cast<std::size_t>(alignment));
 }
-void operator delete(void* block) noexcept { ordo::runtime::release(block); }
-void operator delete(void* block, std::size_t) noexcept { ordo::runtime::release(block); }
-void operator delete(void* block, std::align_val_t) noexcept { ordo::runtime::release(block); }
+void operator delete(void* block) noexcept { ordo::runtime::give_back(block); }
+void operator delete(void* block, std::size_t) noexcept { ordo::runtime::give_back(block); }
+void operator delete(void* block, std::align_val_t) noexcept { ordo::runtime::give_back(block); }

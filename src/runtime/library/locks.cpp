@@ -171,9 +171,11 @@ void end_once(void* flag, OnceState state) {
 
 int call_once(void* flag, void (*function)()) {
   if (!begin_once(flag)) return 0;
+  abi::Frame* const caller = __ordo_frame;
   try {
     function();
   } catch (...) {
+    __ordo_frame = caller;
     end_once(flag, idle);
     throw;
   }
@@ -230,7 +232,8 @@ void bind_locks(Bindings& bindings) {
   bind_mutexes(bindings);
 
   bindings.add("sem_init", [](unsigned* semaphore, int, unsigned count) { return assign(semaphore, count), 0; });
-  bindings.add("sem_destroy", clear<unsigned>);
+  // A std::counting_semaphore, which the overlay builds on these, has no destructor of its own.
+  bindings.add("sem_destroy", [](unsigned* semaphore) { return called_directly() ? clear(semaphore) : 0; });
   bindings.add("sem_wait", [](sem_t* semaphore) { return take_permit(semaphore, true), 0; });
   bindings.add("sem_trywait",
                [](sem_t* semaphore) { return failing_with(take_permit(semaphore, false) ? 0 : EAGAIN); });
