@@ -22,3 +22,6 @@ endfunction()
 ordo_add_fuzzer(job_list ordo::primitives)
 ordo_add_fuzzer(obj ordo_raster_files)
 ordo_add_fuzzer(triangle ordo_raster ordo_raster_reference)
+
+include(${PROJECT_SOURCE_DIR}/src/audit/syntax.cmake)
+ordo_add_fuzzer(audit_syntax ordo_audit_syntax)

@@ -1,4 +1,5 @@
 # The part of the audit that reads and edits text. The fuzzers build it without the rest of the tool.
+include_guard(GLOBAL)
 find_package(fmt REQUIRED)
 find_program(ORDO_LLVM_CONFIG llvm-config-${ORDO_CLANG_VERSION} REQUIRED)
 execute_process(COMMAND ${ORDO_LLVM_CONFIG} --includedir --libdir --link-static --libfiles frontendopenmp
