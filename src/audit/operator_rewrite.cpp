@@ -245,6 +245,10 @@ class OperatorRewriter {
 
 std::vector<Edit> rewrite_operator(const SourceFile& file, int token, SiteOperation operation, Order order,
                                    const AtomicNames& names) {
+  // In C++ the position of `x++` is that of `x`.
+  if (operation == SiteOperation::update && (file.is_identifier(token) || file.is(token, "( ::"))) {
+    token = operand_end(file, token) + 1;
+  }
   OperatorRewriter rewriter(file, token, order, names);
   if (operation == SiteOperation::load && (file.is_identifier(token) || file.is(token, "* ( ::")))
     return rewriter.load();

@@ -7,7 +7,7 @@
 
 namespace ordo::audit {
 
-// `token` is the operator, or for a load the operand. No edits if the call might mean something else.
+// `token` is where the compiler places the expression. No edits if the call might mean something else.
 std::vector<Edit> rewrite_operator(const SourceFile& file, int token, SiteOperation operation, Order order,
                                    const AtomicNames& names);
 

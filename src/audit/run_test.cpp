@@ -138,7 +138,7 @@ TEST(Edits, RewriteOperatorsInCpp) {
   expect_rewrite("x $=\n  1;", {store}, "x.store(\n  1, RLX);");
   expect_rewrite("if ($s->a[i].b) {}", {load}, "if (s->a[i].b.load(RLX)) {}");
   expect_rewrite("while (!$*p) {}", {load}, "while (!p->load(RLX)) {}");
-  expect_rewrite("y = x$++ * 2;", {update}, "y = x.fetch_add(1, RLX) * 2;");
+  expect_rewrite("y = $x++ * 2;", {update}, "y = x.fetch_add(1, RLX) * 2;");
   expect_rewrite("for (;; $--a[1]) {}", {update}, "for (;; a[1].fetch_sub(1, RLX)) {}");
   expect_rewrite("if ($--x == 0) {}", {update}, "if ((x.fetch_sub(1, RLX) - 1) == 0) {}");
   expect_rewrite("y = c ? 0 : $++x;", {update}, "y = c ? 0 : (x.fetch_add(1, RLX) + 1);");
@@ -148,7 +148,7 @@ TEST(Edits, RewriteOperatorsInCpp) {
   expect_rewrite("x $|= 4;", {update}, "x.fetch_or(4, RLX);");
   expect_rewrite("return x $+= n;", {update}, "return (x.fetch_add(n, RLX) + n);");
   expect_rewrite("x $= 1 + $a[$x];", {store, load, load}, "x.store(1 + a[x.load(RLX)].load(RLX), RLX);");
-  expect_rewrite("x $= a[0]$++;", {store, update}, "x.store(a[0].fetch_add(1, RLX), RLX);");
+  expect_rewrite("x $= $a[0]++;", {store, update}, "x.store(a[0].fetch_add(1, RLX), RLX);");
   expect_rewrite("$assert(x == 2 && y);", {load}, "assert(x.load(RLX) == 2 && y);");
 }
 

@@ -7,6 +7,9 @@ target_compile_options(ordo_cli PRIVATE -O1)
 set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(ordo_cli PUBLIC ordo_driver ordo_report PRIVATE CLI11::CLI11 fmt::fmt)
 
+target_sources(ordo_cli PRIVATE audit_command.cpp)
+target_link_libraries(ordo_cli PUBLIC ordo_audit)
+
 # The build tree has the shape of an installation, so that models find the primitives.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "audit/evidence_token.h"
 #include "cli/models.h"
 #include "cli/replay_token.h"
 
@@ -26,7 +27,10 @@ void replay(Session& session) {
   }
   SearchOptions options = session.search_options("replay");
   options.engine = token.engine == "relacy" ? EngineKind::relacy : EngineKind::exhaustive;
-  options.replay = token.execution;
+  const std::optional<audit::TokenWithOrders> execution = audit::split_token(token.execution);
+  if (!execution || execution->token.empty()) throw std::runtime_error("the replay token is damaged");
+  options.replay = execution->token;
+  options.orders = execution->orders;
   session.report().method = method_of(options);
 
   Models models(session, gather_sources(session.options()));

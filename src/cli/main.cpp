@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <exception>
 
+#include "cli/audit_command.h"
 #include "cli/check_command.h"
 #include "cli/options.h"
 #include "cli/session.h"
@@ -13,6 +14,7 @@ void run_command(Session& session) {
   try {
     session.require_writable_reports();
     if (session.options().command == "check") return run_check(session);
+    if (session.options().command == "audit") return run_audit(session);
     throw std::runtime_error("this build has no `" + session.options().command + "` command");
   } catch (const driver::Stopped&) {
     session.add(Verdict::incomplete,

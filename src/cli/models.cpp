@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "audit/evidence_token.h"
 #include "cli/replay_token.h"
 #include "instrument/driver/toolchain.h"
 #include "report/source_text.h"
@@ -112,7 +113,8 @@ std::string Models::fingerprint(const Model& model, const SearchOptions& options
 report::ModelReport Models::describe(const Model& model, Result result, const SearchOptions& options) const {
   report::ModelReport described{model.name, fs::weakly_canonical(model.program.source()), std::move(result), "", ""};
   if (const std::optional<Failure>& failure = described.result.failure) {
-    described.token = to_string({method_of(options).engine, fingerprint(model, options), failure->token});
+    described.token = to_string(
+        {method_of(options).engine, fingerprint(model, options), audit::join_token({failure->token, options.orders})});
     described.replay_command = replay_command(session_.options(), described.token);
   }
   return described;

@@ -33,6 +33,9 @@ class Models {
   // and keeps that binary.
   Result search(Model& model, SearchOptions options);
 
+  // Builds the model again so that it can have consume orders.
+  void follow_dependencies(Model& model);
+
   // The same model with its variables kept for a debugger.
   std::filesystem::path build_for_debugger(const Model& model);
 
@@ -45,7 +48,6 @@ class Models {
  private:
   std::filesystem::path rebuild(const Program& program, const instrument::Instrumentation& instrumentation);
   std::filesystem::path link(const std::vector<driver::Object>& objects);
-  void follow_dependencies(Model& model);
 
   Session& session_;
   driver::Builder builder_;

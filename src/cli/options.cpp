@@ -168,6 +168,9 @@ void add_commands(CLI::App& app, Options& options) {
   audit.text("--patch", "FILE", options.patch, "Write the advice as a diff for `git apply`");
   audit.flag("--strict", options.strict, "Exit 1 on any order that is too strong, unproven or unreached");
   audit.list("--only", "PATH", options.only, "Audit only this file or folder, even a system header; may be repeated");
+  audit.flag("--evidence", options.evidence, "Print the execution that fails with each order a step weaker");
+  audit.text("--markdown", "FILE", options.markdown, "Write the table of orders as Markdown");
+  audit.flag("--no-consume-note", options.no_consume_note, "Do not look for where consume would do; saves a build");
 }
 
 // Refuses options that would otherwise be ignored.

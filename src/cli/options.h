@@ -41,6 +41,9 @@ struct Options {
   std::string patch;
   bool strict = false;
   std::vector<std::string> only;
+  std::string markdown;
+  bool evidence = false;
+  bool no_consume_note = false;
 };
 
 struct ParsedOptions {

@@ -92,6 +92,13 @@ std::string json_report(const Report& report) {
   json["memory_model"] = report.method.memory_model;
   json["scope"] = report.method.scope;
   json["sites"] = array_of(all.result.sites, [](const ReachedSite& each) { return site_json(each.site); });
+  if (report.audit) {
+    json["sites"] = array_of(report.audit->sites, [](const audit::Finding& finding) {
+      Json site = site_json({finding.position, finding.site.operation, finding.site.order});
+      if (finding.needs) site["needs"] = ordo::name(*finding.needs);
+      return site;
+    });
+  }
   json["models"] = Json::array();
   for (const ModelReport& model : report.models) {
     if (!model.name.empty()) json["models"].push_back(model_json(model, report.method));

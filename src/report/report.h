@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "audit/audit.h"
 #include "engine/result.h"
 
 namespace ordo::report {
@@ -31,6 +32,7 @@ struct Report {
   Method method;
   std::vector<ModelReport> models;
   bool objects = false;  // --strict has a finding.
+  std::optional<audit::Audit> audit;
 };
 
 // These need at least one model.
