@@ -16,3 +16,6 @@ add_library(ordo_driver STATIC builder.cpp cache.cpp files.cpp inputs.cpp proces
 target_compile_definitions(ordo_driver PRIVATE ORDO_CLANG_VERSION="${ORDO_CLANG_VERSION}")
 target_compile_options(ordo_driver PRIVATE -O1)
 target_link_libraries(ordo_driver PRIVATE ordo_llvm_support)
+
+ordo_add_test(builder_test SOURCES builder_test.cpp LIBRARIES ordo_driver GTest::gmock)
+set_source_files_properties(builder_test.cpp PROPERTIES COMPILE_OPTIONS -O0)

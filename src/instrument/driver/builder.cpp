@@ -64,7 +64,7 @@ struct Compilation {
     if (object) write_file(output, *object);
   }
 
-  void store(const Cache& cache, std::chrono::nanoseconds started) const {
+  void store(const Cache& cache, std::chrono::system_clock::time_point started) const {
     const auto found = object_key();
     // After an edit during the compilation, the object may not match the files as they are now.
     if (!found || any_changed_since(parse_dependency_file(dependencies), started)) return;
@@ -112,7 +112,7 @@ std::vector<Object> Builder::compile(const std::vector<Source>& sources, const s
            {"-MD", "-MT", "object", "-MF", compilation.dependency_file(), "-o", compilation.output});
   }
 
-  const std::chrono::nanoseconds started = file_clock();
+  const auto started = std::chrono::system_clock::now();
   const std::vector<Finished> finished = run_all(commands, jobs_, should_stop_);
   std::string refusal;
   for (std::size_t i = 0; i < missing.size(); ++i) {

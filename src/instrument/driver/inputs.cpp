@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <cstring>
 #include <ctime>
 #include <map>
 #include <set>
@@ -150,16 +149,10 @@ std::optional<std::string> inputs_digest(const std::vector<std::string>& inputs,
   return digest(parts);
 }
 
-std::chrono::nanoseconds file_clock() {
-  timespec now{};
-  clock_gettime(CLOCK_REALTIME_COARSE, &now);
-  return to_duration(now);
-}
-
-bool any_changed_since(const std::vector<std::string>& inputs, std::chrono::nanoseconds time) {
+bool any_changed_since(const std::vector<std::string>& inputs, std::chrono::system_clock::time_point time) {
   return std::any_of(inputs.begin(), inputs.end(), [&](const std::string& input) {
     struct stat status{};
-    return stat(input.c_str(), &status) != 0 || to_duration(status.st_ctim) > time;
+    return stat(input.c_str(), &status) != 0 || to_duration(status.st_ctim) > time.time_since_epoch();
   });
 }
 

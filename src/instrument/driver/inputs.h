@@ -23,9 +23,8 @@ std::string command_digest(const Command& command);
 // place of one of them or satisfy a `__has_include` in them. Nothing if a file cannot be read.
 std::optional<std::string> inputs_digest(const std::vector<std::string>& inputs, const Command& command);
 
-// The time as the file system would record it.
-std::chrono::nanoseconds file_clock();
-bool any_changed_since(const std::vector<std::string>& inputs, std::chrono::nanoseconds time);
+// A timestamp may lag by one tick of the kernel, which is less than a compiler takes to open its first file.
+bool any_changed_since(const std::vector<std::string>& inputs, std::chrono::system_clock::time_point time);
 
 // The real paths of those that are not system files, in order.
 std::vector<std::filesystem::path> user_files(const std::vector<std::string>& inputs);
