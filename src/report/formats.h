@@ -8,5 +8,8 @@
 namespace ordo::report {
 
 std::string json_report(const Report& report);
+std::string sarif_report(const Report& report);
+std::string junit_report(const Report& report);
+std::string html_report(const Report& report);
 
 }  // namespace ordo::report

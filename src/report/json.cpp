@@ -61,6 +61,53 @@ Json site_json(const Site& site) {
   return json;
 }
 
+Json evidence_json(const audit::Evidence& evidence, const audit::Audit& audit) {
+  Json json{{"order", ordo::name(evidence.weaker)},
+            {"model", audit.models[evidence.model].name},
+            {"replay_command", evidence.replay_command}};
+  if (evidence.failure) json["failure"] = failure_json(*evidence.failure);
+  if (evidence.pair) json["load_buffering"] = pair_json(*evidence.pair);
+  return json;
+}
+
+Json finding_json(const audit::Finding& finding, const audit::Audit& audit) {
+  Json json = site_json({finding.position, finding.site.operation, finding.site.order});
+  if (finding.needs) json["needs"] = ordo::name(*finding.needs);
+  json["status"] = name(finding.status);
+  json["variable"] = finding.variable;
+  json["shared"] = finding.shared;
+  json["minimal"] = finding.minimal;
+  json["savings"] = {{"x86_64", finding.savings.x86_64}, {"aarch64", finding.savings.aarch64}};
+  json["consume_would_do"] = finding.consume_would_do;
+  json["manual"] = finding.manual;
+  json["waiver"] = finding.waiver;
+  json["evidence"] = array_of(finding.evidence, [&](const auto& each) { return evidence_json(each, audit); });
+  return json;
+}
+
+Json with(Json json, const char* key, const std::string& value) {
+  json[key] = value;
+  return json;
+}
+
+Json audit_json(const audit::Audit& audit) {
+  const auto unreached = [](const audit::Unreached& each) {
+    return with(position_json(each.position), "waiver", each.waiver);
+  };
+  const auto open_pair = [](const audit::OpenPair& open) { return with(pair_json(open.pair), "waiver", open.waiver); };
+  const auto objection = [](const audit::Objection& each) {
+    return with(with(position_json(each.position), "rule", each.rule), "message", each.message);
+  };
+  return {{"unreached", array_of(audit.unreached, unreached)},
+          {"load_buffering", array_of(audit.load_buffering, open_pair)},
+          {"objections", array_of(audit.objections, objection)},
+          {"logic_fault", audit.logic_fault ? evidence_json(*audit.logic_fault, audit) : Json()},
+          {"notes", audit.notes},
+          {"patch", audit.patch},
+          {"searches", audit.searches},
+          {"seconds", audit.seconds}};
+}
+
 Json model_json(const ModelReport& model, const Method& method) {
   const Result& result = model.result;
   Json json{{"verdict", name(result.verdict)},     {"kind", result.failure ? Json(name(result.failure->kind)) : Json()},
@@ -93,11 +140,8 @@ std::string json_report(const Report& report) {
   json["scope"] = report.method.scope;
   json["sites"] = array_of(all.result.sites, [](const ReachedSite& each) { return site_json(each.site); });
   if (report.audit) {
-    json["sites"] = array_of(report.audit->sites, [](const audit::Finding& finding) {
-      Json site = site_json({finding.position, finding.site.operation, finding.site.order});
-      if (finding.needs) site["needs"] = ordo::name(*finding.needs);
-      return site;
-    });
+    json["sites"] = array_of(report.audit->sites, [&](const auto& each) { return finding_json(each, *report.audit); });
+    json["audit"] = audit_json(*report.audit);
   }
   json["models"] = Json::array();
   for (const ModelReport& model : report.models) {

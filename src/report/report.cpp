@@ -81,7 +81,7 @@ std::string_view name(SiteOperation operation) {
   return names[static_cast<int>(operation)];
 }
 
-std::string describe(const TraceEvent& event) {
+std::string operation_text(const TraceEvent& event) {
   std::string text = event.action;
   if (!event.variable.empty()) text += " " + event.variable;
   if (!event.read.empty() && !event.written.empty()) {
@@ -91,7 +91,11 @@ std::string describe(const TraceEvent& event) {
   } else if (!event.written.empty()) {
     text += " = " + event.written;
   }
+  return text;
+}
 
+std::string describe(const TraceEvent& event) {
+  const std::string text = operation_text(event);
   std::vector<std::string> remarks;
   if (event.order) remarks.emplace_back(ordo::name(*event.order));
   if (event.reads_from && event.reads_from == event.synchronizes_with) {

@@ -45,7 +45,9 @@ std::string_view name(Verdict verdict);
 std::string_view name(FailureKind kind);
 std::string_view name(SiteOperation operation);
 
-// Such as "load ready -> true (acquire, from #2)". Events are numbered from 1.
+// Such as "load ready -> true".
+std::string operation_text(const TraceEvent& event);
+// Such as "load ready -> true (acquire, reads #2)". Events are numbered from 1.
 std::string describe(const TraceEvent& event);
 std::string thread_name(const Failure& failure, int thread);
 std::string load_buffering_message(const LoadBufferingPair& pair);
