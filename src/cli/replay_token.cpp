@@ -43,6 +43,16 @@ ReplayToken parse_token(const std::string& text) {
   return {text.substr(0, first), text.substr(first + 1, fingerprint_digits), text.substr(second + 1)};
 }
 
+std::vector<std::string> replay_options(const SearchOptions& search, const std::string& token) {
+  std::vector<std::string> words;
+  if (search.outputs) words.emplace_back("--outputs");
+  if (search.allow_leaks) words.emplace_back("--allow-leaks");
+  if (search.consume_as_acquire) words.emplace_back("--consume=acquire");
+  if (search.max_steps != SearchOptions().max_steps) words.push_back("--max-steps=" + std::to_string(search.max_steps));
+  words.insert(words.end(), {"--replay", token});
+  return words;
+}
+
 std::string replay_command(const Options& options, const std::string& token) {
   std::string command = options.command == "stress" ? "ordo stress" : "ordo check";
   const auto add = [&](const std::vector<std::string>& words) {
@@ -51,12 +61,7 @@ std::string replay_command(const Options& options, const std::string& token) {
   add(options.files);
   for (const std::string& file : options.target_files) add({"--target", file});
   if (!options.build_folder.empty()) add({"-p", options.build_folder});
-  const SearchOptions& search = options.search;
-  if (search.outputs) add({"--outputs"});
-  if (search.allow_leaks) add({"--allow-leaks"});
-  if (search.consume_as_acquire) add({"--consume", "acquire"});
-  if (search.max_steps != SearchOptions().max_steps) add({"--max-steps", std::to_string(search.max_steps)});
-  add({"--replay", token});
+  add(replay_options(options.search, token));
   if (!options.flags.empty()) add({"--"});
   add(options.flags);
   return command;

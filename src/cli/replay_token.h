@@ -27,7 +27,10 @@ ReplayToken parse_token(const std::string& text);
 inline constexpr const char* foreign_token =
     "this replay token comes from other sources, flags or options, or from another version of ordo";
 
-// For a POSIX shell: the options that decide what the execution does, and none that only shape a search or a report.
+// `--replay TOKEN` with the options that decide what the execution does, and none that only shape a search or a report.
+std::vector<std::string> replay_options(const SearchOptions& search, const std::string& token);
+
+// Those with the sources and flags, for a POSIX shell.
 std::string replay_command(const Options& options, const std::string& token);
 
 }  // namespace ordo::cli

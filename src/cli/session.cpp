@@ -24,7 +24,9 @@ struct Format {
   std::string ReportFiles::* file;
   std::string (*render)(const report::Report&);
 };
-constexpr std::array formats{Format{&ReportFiles::json, report::json_report}};
+constexpr std::array formats{
+    Format{&ReportFiles::json, report::json_report}, Format{&ReportFiles::sarif, report::sarif_report},
+    Format{&ReportFiles::junit, report::junit_report}, Format{&ReportFiles::html, report::html_report}};
 
 constexpr double seconds_before_progress = 0.5;
 
