@@ -3,13 +3,17 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <initializer_list>
 #include <string_view>
 
 namespace ordo::abi {
 
-// `name` is a demangled function, with its parameters.
-inline bool is_opaque_library_function(std::string_view name) {
+// `name` is `symbol` demangled, with its parameters.
+inline bool is_opaque_library_function(std::string_view symbol, std::string_view name) {
+  // In namespace std: St, or one of the short forms for its streams, strings and allocator.
+  const auto has_prefix = [symbol](std::string_view prefix) { return symbol.starts_with(prefix); };
+  if (std::ranges::none_of(std::array{"_ZS", "_ZNS", "_ZNKS", "_ZThn16_NS", "_ZTv0_n24_NS"}, has_prefix)) return false;
   const auto mentions = [name](std::initializer_list<std::string_view> parts) {
     return std::ranges::any_of(parts, [name](std::string_view part) { return name.find(part) != name.npos; });
   };
@@ -17,8 +21,7 @@ inline bool is_opaque_library_function(std::string_view name) {
                 "sync_with_stdio", "ios_base::Init", "exception_ptr", "current_exception"})) {
     return false;
   }
-  return name.find("std::") != name.npos &&
-         mentions({"stream",          "stringbuf",      "basic_ios<",      "ios_base",
+  return mentions({"stream",          "stringbuf",      "basic_ios<",      "ios_base",
                    "locale",          "ctype<",         "numpunct<",       "std::__throw_",
                    "_error",          "exception::",    "std::bad_",       "invalid_argument",
                    "out_of_range",    "_category",      "type_info",       "_Prime_rehash_policy",

@@ -97,6 +97,7 @@ Thread& create(ThreadId id, void* (*entry)(void*), void* argument) {
   thread.id = id;
   thread.finished = thread.detached = thread.backing_off = false;
   thread.context = fiber::make_fcontext(pointer_to(stack_top(id)), stack_size, thread_main);
+  thread.must_sleep_in = 0;
   thread.frame = nullptr;
   thread.exceptions = {};
   thread.entry = entry;

@@ -134,7 +134,8 @@ LoopWatch::Checkpoint LoopWatch::checkpoint(const Loop& loop, Point point) {
           clock_reads_,
           blocks_,
           point,
-          false};
+          false,
+          0};
 }
 
 LoopWatch::Checkpoint* LoopWatch::find(Loop& loop, const Checkpoint& now) {
@@ -209,17 +210,12 @@ void LoopWatch::note_unlock(Address lock, std::uint32_t taken_at) {
   }
 }
 
-bool LoopWatch::waited_here() {
-  bool found = false;
-  for (Loop& loop : std::span(loops_).first(depth_)) {
-    const Checkpoint now = checkpoint(loop, Point::wait);
-    if (find(loop, now) != nullptr) {
-      found = true;
-    } else {
-      loop.history[loop.checkpoints++ % loop.history.size()] = now;
-    }
-  }
-  return found;
+std::uint8_t* LoopWatch::plan_for_wait() {
+  if (!active()) return nullptr;
+  Loop& loop = loops_[depth_ - 1];
+  const Checkpoint now = checkpoint(loop, Point::wait);
+  Checkpoint* then = find(loop, now);
+  return &(then ? *then : loop.history[loop.checkpoints++ % loop.history.size()] = now).plan;
 }
 
 }  // namespace ordo::runtime

@@ -60,8 +60,13 @@ class LoopWatch {
   // `taken_at` is what `operations()` was when the lock was taken.
   void note_unlock(Address lock, std::uint32_t taken_at);
 
-  // Whether the thread has begun to wait in this state before.
-  bool waited_here();
+  // `live` stands for all that the round has read so far.
+  void before_wait(std::uint32_t handle, std::uint64_t live) { loops_[handle - 1].reads = reads_ - live; }
+  // Where the innermost loop keeps how a wait in the present state is to end; 0 at first. Null outside a loop.
+  std::uint8_t* plan_for_wait();
+  // The last operation made that plan. Later rounds follow it without one, and must look the same.
+  void note_plan(const engine::Step& step) { loops_[depth_ - 1].reads += engine::mix(step.value, step.wrote); }
+  std::uint32_t depth() const { return depth_; }
 
   std::uint32_t operations() const { return operations_; }
   // How often time has had to jump for the loop that last asked.
@@ -81,6 +86,7 @@ class LoopWatch {
     std::uint32_t operations, residue, clock_reads, blocks;
     Point point;
     bool visible;
+    std::uint8_t plan;
   };
 
   struct Loop {

@@ -40,6 +40,9 @@ struct Thread {
   bool finished = false;
   bool detached = false;
   bool backing_off = false;  // std::lock has failed to get all its mutexes.
+  // The depth of a loop in which this thread was woken, and is of interest only if it sleeps again, or 0; see
+  // library/waits.cpp.
+  std::uint32_t must_sleep_in = 0;
   boost::context::detail::fcontext_t context = nullptr;
   abi::Frame* frame = nullptr;
   ExceptionState exceptions;

@@ -24,11 +24,19 @@ bool Exhaustive::stops_in_cycle(ThreadId thread, const Operation& operation) {
 
 // `thread` has just stopped. Returns false if the execution ends here.
 bool Exhaustive::retract_round(ThreadId thread, Cycle cycle) {
-  if (graph_.back().thread != thread) return true;
   if (options_.replay && moves_made_ < options_.replay->size()) return true;
   const Round round(graph_, thread, graph_.events_of(thread).size(), cycle);
   const bool retry = round.spurious_retry();
   if (!retry && !round.silent(pass_.allowance())) return true;
+
+  // A round that took its turn from another thread by a revisit can never be taken back.
+  const bool stole = std::ranges::any_of(round.events(), [&](EventId id) {
+    return graph_[id].kind == Kind::write && id + 1 < graph_.size() && graph_[id + 1].revisited &&
+           graph_[id + 1].source == id;
+  });
+  const auto is_read = [&](EventId id) { return graph_[id].kind == Kind::read; };
+  if (stole && std::ranges::count_if(round.events(), is_read) == 1) return end(Ending::abandoned);
+  if (graph_.back().thread != thread) return true;
 
   // After the last read there may be only fences and writes that nobody has seen; before it, only repeated stores.
   const std::span<const EventId> events = round.events();

@@ -65,7 +65,8 @@ llvm::SmallVector<llvm::StringRef> split_parameters(llvm::StringRef list) {
 void mark_opaque_call(llvm::CallBase& call, const llvm::Function& callee) {
   const std::string symbol = callee.getName().str();
   llvm::ItaniumPartialDemangler demangler;
-  if (!abi::is_opaque_library_function(llvm::demangle(symbol)) || demangler.partialDemangle(symbol.c_str())) return;
+  if (!abi::is_opaque_library_function(symbol, llvm::demangle(symbol)) || demangler.partialDemangle(symbol.c_str()))
+    return;
   const std::unique_ptr<char, decltype(&std::free)> list(demangler.getFunctionParameters(nullptr, nullptr), std::free);
   if (list == nullptr) return;
   const llvm::SmallVector<llvm::StringRef> parameters = split_parameters(list.get());

@@ -107,7 +107,8 @@ class Labelling {
 
   llvm::Value* visit_call(llvm::CallBase& call) {
     const llvm::StringRef hook = hook_name(call);
-    if (llvm::is_contained({"begin_round", "begin_attempt", "will_repeat", "leave_loop", "count_round", "mix"}, hook))
+    if (llvm::is_contained(
+            {"begin_round", "begin_attempt", "will_repeat", "before_wait", "leave_loop", "count_round", "mix"}, hook))
       return nullptr;
     if (kills_dependency(call.getCalledFunction())) return nullptr;
     llvm::Value* all = of_operands(call);

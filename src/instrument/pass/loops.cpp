@@ -1,8 +1,10 @@
 // A loop's state is what it carries from round to round in registers; the runtime adds what is in memory.
 // A value that only decides how long to pause is left out, which makes a back-off loop a wait.
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
@@ -101,10 +103,58 @@ void report_state(llvm::IRBuilderBase& builder, llvm::Value* value, llvm::Value*
   }
 }
 
+// Looks a few calls deep, as far as the library's wrappers go.
+bool waits_for_condition(const llvm::Instruction& instruction, int depth = 4) {
+  const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+  const llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
+  if (callee == nullptr || depth == 0) return false;
+  if (callee->isDeclaration()) {
+    const llvm::StringRef name = callee->getName();
+    return name.contains("wait") &&
+           (name.starts_with("pthread_cond_") || name.starts_with("cnd_") || name.contains("condition_variable"));
+  }
+  return llvm::any_of(llvm::instructions(callee),
+                      [&](const llvm::Instruction& inner) { return waits_for_condition(inner, depth - 1); });
+}
+
+// What a round has computed by the time of `call` and uses from there on.
+struct Wait {
+  llvm::Instruction* call;
+  llvm::SmallVector<llvm::Value*> live;
+};
+
+Wait find_live_values(const llvm::Loop& loop, llvm::Instruction& call, const llvm::DominatorTree& dominators,
+                      const Relevance& relevance) {
+  llvm::SmallSetVector<const llvm::BasicBlock*, 16> later;
+  const auto add_successors = [&](const llvm::BasicBlock* block) {
+    for (const llvm::BasicBlock* next : llvm::successors(block)) {
+      if (next != loop.getHeader() && loop.contains(next)) later.insert(next);
+    }
+  };
+  add_successors(call.getParent());
+  for (std::size_t i = 0; i < later.size(); ++i) add_successors(later[i]);
+  const auto is_later = [&](const llvm::Use& use) {
+    const auto* user = llvm::cast<llvm::Instruction>(use.getUser());
+    if (!relevance.contains(user)) return false;
+    if (const auto* phi = llvm::dyn_cast<llvm::PHINode>(user)) user = phi->getIncomingBlock(use)->getTerminator();
+    if (!loop.contains(user) || later.contains(user->getParent())) return true;
+    return user->getParent() == call.getParent() && !user->comesBefore(&call);
+  };
+
+  Wait wait{&call, {}};
+  for (llvm::BasicBlock* block : loop.blocks()) {
+    for (llvm::Instruction& value : *block) {
+      if (dominators.dominates(&value, &call) && llvm::any_of(value.uses(), is_later)) wait.live.push_back(&value);
+    }
+  }
+  return wait;
+}
+
 struct Plan {
   llvm::Loop* loop;
   llvm::SmallVector<llvm::PHINode*> state;
   bool counts;
+  std::vector<Wait> waits;
 };
 
 void watch(const Plan& plan) {
@@ -139,6 +189,13 @@ void watch(const Plan& plan) {
   for (llvm::BasicBlock* from : llvm::predecessors(header)) {
     handle->addIncoming(plan.loop->contains(from) ? next : builder.getInt32(0), from);
   }
+  // Whatever made a predicate false, the thread waits in the same state if the same values are live.
+  for (const auto& [number, wait] : llvm::enumerate(plan.waits)) {
+    builder.SetInsertPoint(wait.call);
+    llvm::Value* live = builder.getInt64(number);
+    for (llvm::Value* value : wait.live) report_state(builder, value, live);
+    call_hook(builder, "before_wait", {next, live});
+  }
   llvm::SmallVector<llvm::BasicBlock*> exits;
   plan.loop->getUniqueExitBlocks(exits);
   for (llvm::BasicBlock* exit : exits) {
@@ -166,12 +223,13 @@ void watch_loops(llvm::Function& function, SourceMap& sources, llvm::FunctionAna
 
   const Relevance relevance(function, analyses.getResult<llvm::PostDominatorTreeAnalysis>(function));
   std::vector<Plan> plans;
-  for (llvm::Loop* loop : analyses.getResult<llvm::LoopAnalysis>(function).getLoopsInPreorder()) {
+  const llvm::LoopInfo& loops = analyses.getResult<llvm::LoopAnalysis>(function);
+  for (llvm::Loop* loop : loops.getLoopsInPreorder()) {
     llvm::SmallVector<llvm::BasicBlock*> exiting;
     loop->getExitingBlocks(exiting);
     // A loop with no effect still has to end, by whatever it computes.
     const bool idle = llvm::any_of(exiting, [&](auto* block) { return !relevance.contains(block->getTerminator()); });
-    Plan plan{loop, {}, false};
+    Plan plan{loop, {}, false, {}};
     for (llvm::PHINode& phi : loop->getHeader()->phis()) {
       if (!idle && !relevance.contains(&phi)) continue;
       plan.state.push_back(&phi);
@@ -180,6 +238,13 @@ void watch_loops(llvm::Function& function, SourceMap& sources, llvm::FunctionAna
     const llvm::DILocation* start = loop->getStartLoc().get();
     const bool library = start == nullptr || sources.file(start->getScope()).library;
     if (library && (plan.counts || !may_synchronize(*loop))) continue;
+    for (llvm::BasicBlock* block : loop->blocks()) {
+      for (llvm::Instruction& instruction : *block) {
+        if (loops.getLoopFor(block) != loop || !waits_for_condition(instruction)) continue;
+        plan.waits.push_back(
+            find_live_values(*loop, instruction, analyses.getResult<llvm::DominatorTreeAnalysis>(function), relevance));
+      }
+    }
     plans.push_back(std::move(plan));
   }
   for (const Plan& plan : plans) watch(plan);

@@ -128,9 +128,10 @@ class SiteTable {
 
 bool needs_frame(const llvm::CallBase& call) {
   if (const auto* intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&call)) return intrinsic->doesNotReturn();
-  return !is_marker(call) && !llvm::is_contained({"begin_scope", "begin_argument", "will_repeat", "leave_loop", "mix",
-                                                  "label_at", "set_label", "copy_labels", "blocked"},
-                                                 hook_name(call));
+  return !is_marker(call) &&
+         !llvm::is_contained({"begin_scope", "begin_argument", "will_repeat", "before_wait", "leave_loop", "mix",
+                              "label_at", "set_label", "copy_labels", "blocked"},
+                             hook_name(call));
 }
 
 // Keeps `__ordo_frame` pointing at a frame of this function while it runs. Returns where the site goes.

@@ -79,7 +79,8 @@ const void* resolve_import(const char* symbol, bool weak) {
   const std::string_view name = symbol;
   if (real != nullptr && (name.starts_with("__ordo_") || std::ranges::count(harmless, name) != 0)) return real;
   const std::string readable = name.starts_with("_Z") ? demangle(symbol) : symbol;
-  if (real != nullptr && (abi::is_opaque_library_function(readable) || is_variable_or_arithmetic(real))) return real;
+  if (real != nullptr && (abi::is_opaque_library_function(name, readable) || is_variable_or_arithmetic(real)))
+    return real;
   refused.push_back("`" + readable + (real == nullptr ? "`, which is not defined in the given files" : "`"));
   return refusal(refused.size() - 1, std::make_index_sequence<named_refusals>());
 }

@@ -24,7 +24,7 @@ HostVector<HeldLock>::iterator find_held(const void* lock) {
   return std::ranges::find(run.current->locks, address_of(lock), &HeldLock::address);
 }
 
-bool acquire(void* lock, bool shared, bool blocking) {
+bool acquire(void* lock, bool shared, bool blocking, bool optional = false) {
   Thread& thread = *run.current;
   const abi::Site* site = current_site();
   const bool multi_lock = site != nullptr && site->role == abi::Role::multi_lock;
@@ -33,7 +33,7 @@ bool acquire(void* lock, bool shared, bool blocking) {
                             .update = Update::add,
                             .blocking = blocking,
                             .lock = true,
-                            .optional = multi_lock && !blocking,
+                            .optional = optional || (multi_lock && !blocking),
                             .operand = shared ? 1 : writer,
                             .guard = shared ? Guard{writer, 0, true} : equals(0)};
   if (!perform_at(lock, word_size, operation, "lock").wrote) {
@@ -66,12 +66,12 @@ void release(void* lock) {
 
 int kind_of(const pthread_mutex_t* mutex) { return mutex->__data.__kind & 3; }
 
-int take_mutex(pthread_mutex_t* mutex, bool blocking) {
+int take_mutex(pthread_mutex_t* mutex, bool blocking, bool optional = false) {
   if (const auto held = find_held(mutex); held != run.current->locks.end()) {
     if (kind_of(mutex) == PTHREAD_MUTEX_RECURSIVE) return ++held->depth, 0;
     if (kind_of(mutex) == PTHREAD_MUTEX_ERRORCHECK && blocking) return EDEADLK;
   }
-  return acquire(mutex, false, blocking) ? 0 : EBUSY;
+  return acquire(mutex, false, blocking, optional) ? 0 : EBUSY;
 }
 
 // A timed attempt is a try that may come at any time before the deadline.
@@ -184,7 +184,7 @@ int call_once(void* flag, void (*function)()) {
 }
 
 void bind_mutexes(Bindings& bindings) {
-  bindings.add({"pthread_mutex_lock", "mtx_lock"}, lock_mutex);
+  bindings.add({"pthread_mutex_lock", "mtx_lock"}, [](pthread_mutex_t* mutex) { return take_mutex(mutex, true); });
   bindings.add({"pthread_mutex_unlock", "mtx_unlock"}, unlock_mutex);
   bindings.add("pthread_mutex_trylock", [](pthread_mutex_t* mutex) { return take_mutex(mutex, false); });
   bindings.add("mtx_trylock",
@@ -220,7 +220,7 @@ void bind_mutexes(Bindings& bindings) {
 
 }  // namespace
 
-int lock_mutex(pthread_mutex_t* mutex) { return take_mutex(mutex, true); }
+int lock_mutex(pthread_mutex_t* mutex, bool optional) { return take_mutex(mutex, true, optional); }
 
 int unlock_mutex(pthread_mutex_t* mutex) {
   if (find_held(mutex) == run.current->locks.end() && kind_of(mutex) == PTHREAD_MUTEX_ERRORCHECK) return EPERM;

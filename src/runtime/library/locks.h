@@ -5,7 +5,8 @@
 
 namespace ordo::runtime {
 
-int lock_mutex(pthread_mutex_t* mutex);
+// See `Operation::optional`.
+int lock_mutex(pthread_mutex_t* mutex, bool optional);
 int unlock_mutex(pthread_mutex_t* mutex);
 
 }  // namespace ordo::runtime

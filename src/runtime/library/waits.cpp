@@ -1,8 +1,9 @@
 // Waits that end by a notification. Beside each object is a word with a bit for each sleeper.
 //
-// Any wait may end spuriously, so all that a thread can do after it is found by not sleeping at all. Really sleeping
-// is explored only for the deadlock that may come of it: once the sleeper is woken, its future is `covered`, unless it
-// used up a notification that another sleeper now lacks.
+// Any wait may end spuriously, so all that a thread can do after it is found by not sleeping at all: the thread is a
+// loop that takes the mutex until its condition holds. Really sleeping is explored only for the deadlock that may come
+// of it. A sleeper that is woken and leaves its loop is `covered`, unless it used up a notification while another
+// sleeper got none.
 #include "runtime/library/waits.h"
 
 #include <linux/futex.h>
@@ -23,7 +24,7 @@ namespace ordo::runtime {
 
 namespace {
 
-enum class Wake : std::uint8_t { timeout, spurious, notification };
+enum class Wake : std::uint8_t { undecided, timeout, spurious, notification };
 
 Value own_bit() { return Value{1} << run.current->id; }
 
@@ -34,11 +35,11 @@ Value change_sleepers(const volatile void* object, Update update, Value operand,
       .value;
 }
 
-void sleep_on(const volatile void* object, Order order, bool timed) {
+// Returns whether others sleep on.
+bool sleep_on(const volatile void* object, Order order, bool timed) {
   const Operation woken{
       .action = Action::load, .order = order, .blocking = true, .optional = timed, .guard = {own_bit(), 0, true}};
-  if (perform_beside(object, woken, "wait").value == 0) covered();
-  run.current->loops.note_effect();
+  return perform_beside(object, woken, "wait").value != 0;
 }
 
 void wake_one_of(const volatile void* object, Value sleepers, Order order) {
@@ -50,12 +51,20 @@ void wake_one_of(const volatile void* object, Value sleepers, Order order) {
   }
 }
 
-// A second spurious wake-up in the same state would show nothing new, and nor would a second timeout.
+// A wait that comes round again in the same state ends in the same way: the first could have ended in any other.
 Wake choose_wake(bool timed) {
-  const bool again = run.current->loops.waited_here();
-  if (!timed) return again || choose(2) == 1 ? Wake::notification : Wake::spurious;
-  const Value choice = choose(again ? 2 : 3, true);
-  return choice == 0 ? Wake::timeout : choice == 1 ? Wake::notification : Wake::spurious;
+  Thread& thread = *run.current;
+  std::uint8_t* plan = thread.loops.plan_for_wait();
+  auto wake = static_cast<Wake>(plan ? *plan : 0);
+  if (wake != Wake::undecided) {
+    thread.must_sleep_in = 0;
+    return wake;
+  }
+  if (thread.must_sleep_in != 0) give_up_sleeping();
+  wake = static_cast<Wake>(choose(2 + timed, timed) + (timed ? 1 : 2));
+  if (plan != nullptr) thread.loops.note_plan(*run.step);
+  if (plan != nullptr) *plan = static_cast<std::uint8_t>(wake);
+  return wake;
 }
 
 int wait_for_condition(const void* condition, pthread_mutex_t* mutex, const timespec* time) {
@@ -64,9 +73,13 @@ int wait_for_condition(const void* condition, pthread_mutex_t* mutex, const time
   const bool timed = !is_forever(deadline);
   const Wake wake = choose_wake(timed);
   if (wake == Wake::notification) change_sleepers(condition, Update::bit_or, own_bit(), Order::relaxed);
+  if (!timed) run.current->loops.note_blocked();
   unlock_mutex(mutex);
-  if (wake == Wake::notification) sleep_on(condition, Order::relaxed, timed);
-  lock_mutex(mutex);
+  if (wake == Wake::notification && !sleep_on(condition, Order::relaxed, timed)) {
+    run.current->must_sleep_in = run.current->loops.depth();
+    if (run.current->must_sleep_in == 0) covered();
+  }
+  lock_mutex(mutex, timed && wake != Wake::timeout);
   if (run.recorder != nullptr && wake != Wake::notification) {
     run.recorder->remark(wake == Wake::timeout ? "the wait times out" : "the wait ends, notified or spuriously");
   }
@@ -75,15 +88,12 @@ int wait_for_condition(const void* condition, pthread_mutex_t* mutex, const time
 }
 
 // The mutex orders a condition variable's operations; the variable itself orders nothing.
-int signal_condition(const void* condition) {
+int notify_condition(const void* condition, bool all) {
   will_read(condition, 1);
-  wake_one_of(condition, perform_beside(condition, {.action = Action::load}, "notify").value, Order::relaxed);
-  return 0;
-}
-
-int broadcast_condition(const void* condition) {
-  will_read(condition, 1);
-  perform_beside(condition, {.action = Action::update, .operand = 0, .guard = differs(0)}, "notify");
+  const Value sleepers = perform_beside(condition, {.action = Action::load}, "notify").value;
+  if (sleepers == 0) return 0;
+  if (all) change_sleepers(condition, Update::exchange, 0, Order::relaxed);
+  if (!all) wake_one_of(condition, sleepers, Order::relaxed);
   return 0;
 }
 
@@ -106,6 +116,7 @@ bool wait_for_future(void*, unsigned* state, unsigned old, bool timed, std::int6
 
 long futex_wait(unsigned* word, unsigned expected, const timespec* time, bool absolute) {
   const Wake wake = choose_wake(time != nullptr);
+  if (time == nullptr) run.current->loops.note_blocked();
   if (wake == Wake::timeout) {
     (absolute ? pass_deadline : sleep_for)(to_nanoseconds(time));
     errno = ETIMEDOUT;
@@ -136,14 +147,20 @@ long system_call(long number, unsigned* word, int operation, unsigned value, con
 void enter_wait(const volatile void* object) { change_sleepers(object, Update::bit_or, own_bit(), Order::acquire); }
 
 void finish_wait(const volatile void* object, bool sleep, bool timed) {
-  if (sleep) return sleep_on(object, Order::acquire, timed);
+  if (sleep) return sleep_on(object, Order::acquire, timed) ? run.current->loops.note_effect() : covered();
   covered();
   change_sleepers(object, Update::bit_and, ~own_bit(), Order::relaxed);
 }
 
 void notify_waiters(const volatile void* object, bool all) {
   const Value sleepers = change_sleepers(object, Update::bit_and, all ? 0 : ~Value{0}, Order::release, "notify");
+  if (sleepers != 0 && (all || std::has_single_bit(sleepers))) covered();
   if (!all) wake_one_of(object, sleepers, Order::release);
+}
+
+void give_up_sleeping() {
+  run.current->must_sleep_in = 0;
+  covered();
 }
 
 void bind_waits(Bindings& bindings) {
@@ -162,9 +179,10 @@ void bind_waits(Bindings& bindings) {
   bindings.add("cnd_timedwait", [](const void* condition, pthread_mutex_t* mutex, const timespec* time) {
     return wait_for_condition(condition, mutex, time) != 0 ? thrd_timedout : thrd_success;
   });
-  bindings.add({"pthread_cond_signal", "cnd_signal", "_ZNSt18condition_variable10notify_oneEv"}, signal_condition);
+  bindings.add({"pthread_cond_signal", "cnd_signal", "_ZNSt18condition_variable10notify_oneEv"},
+               [](const void* condition) { return notify_condition(condition, false); });
   bindings.add({"pthread_cond_broadcast", "cnd_broadcast", "_ZNSt18condition_variable10notify_allEv"},
-               broadcast_condition);
+               [](const void* condition) { return notify_condition(condition, true); });
   bindings.add({"pthread_cond_init", "pthread_cond_destroy", "cnd_init", "cnd_destroy", "_ZNSt18condition_variableC1Ev",
                 "_ZNSt18condition_variableC2Ev", "_ZNSt18condition_variableD1Ev", "_ZNSt18condition_variableD2Ev"},
                touch_condition);

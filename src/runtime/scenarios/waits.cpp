@@ -69,6 +69,42 @@ SCENARIO(counts_its_sleepers, verified, deadlock) {
   open = true;
 }
 
+SCENARIO(sleeps_again_and_misses_the_second_change, verified, deadlock) {
+  std::mutex mutex;
+  std::condition_variable changed;
+  int step = 0;
+  std::unique_lock lock(mutex);
+  jthread setter([&] {
+    for (int next = 1; next <= 2; ++next) {
+      const std::scoped_lock guard(mutex);
+      step = next;
+      if (next == 1 || !bug) changed.notify_all();
+    }
+  });
+  changed.wait(lock, [&] { return step == 2; });
+  lock.unlock();
+}
+
+SCENARIO(keeps_what_it_saw_across_a_wait, verified, assertion) {
+  std::mutex mutex;
+  std::condition_variable changed;
+  int step = 0;
+  std::unique_lock lock(mutex);
+  jthread setter([&] {
+    for (int next = 1; next <= 3; ++next) {
+      const std::scoped_lock guard(mutex);
+      step = next;
+      changed.notify_all();
+    }
+  });
+  while (step != 3) {
+    const int before = step;
+    changed.wait(lock);
+    assert(!bug || before != 1 || step != 3);
+  }
+  lock.unlock();
+}
+
 SCENARIO(wait_without_a_predicate, verified, assertion) {
   std::mutex mutex;
   std::condition_variable_any changed;
