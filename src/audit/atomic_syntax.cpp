@@ -134,6 +134,13 @@ std::optional<AtomicCall> call_at(const SourceFile& file, int name) {
   return call;
 }
 
+std::string_view object_name(const SourceFile& file, const AtomicCall& call) {
+  if (call.operation == SiteOperation::fence) return {};
+  int last = call.is_member ? call.name - 2 : end_of_expression(file, call.name + 2) - 1;
+  while (file.is(last, "]") && file.partner(last) >= 0) last = file.partner(last) - 1;
+  return file.is_identifier(last) ? file[last] : std::string_view();
+}
+
 std::optional<Order> literal_order(const SourceFile& file, Span span) {
   if (qualified_name(file, span.last).first != span.first) return std::nullopt;
   std::string_view word = file[span.last];
@@ -190,14 +197,16 @@ void collect_atomic_names(const SourceFile& file, AtomicNames& names) {
   for (int type = 0; type < file.size(); ++type) {
     if (!names_atomic_type(file, type)) continue;
     int token = type + 1;
-    for (int depth = 0; token < type + longest_type && !file.is(token, "; = { ) ."); ++token) {
+    int depth = 0;
+    for (; token < type + longest_type && !file.is(token, "; = { ) ."); ++token) {
       if (depth <= 0 && is_declarator(token)) break;
       depth += angle_change(file, token);
       token = std::max(token, file.partner(token));
     }
     const std::string_view text = file.text({type, token - 1});
     for (; is_declarator(token); ++token) {
-      names.emplace(file[token], text);
+      const bool is_single = depth == 0 && !file.is(token - 1, "*") && !file.is(token + 1, "[");
+      names.emplace(file[token], Declaration{std::string(text), is_single});
       if (file.is(token + 1, "(") && !file.is(file.partner(token + 1) + 1, ",")) break;
       token = end_of_expression(file, token);
       if (!file.is(token, ",")) break;

@@ -22,11 +22,17 @@ struct AtomicCall {
   std::vector<Span> orders;  // The arguments that give orders; none if they are implicit.
 };
 
-// The text of each atomic variable's type, by the variable's name.
-using AtomicNames = std::map<std::string, std::string, std::less<>>;
+struct Declaration {
+  std::string type;       // Its text, from the word `atomic` on.
+  bool is_single = true;  // One atomic: not an array of them, a container or a pointer.
+};
+using AtomicNames = std::map<std::string, Declaration, std::less<>>;
 
 // The call that `name` begins, if it is spelled as an atomic member function, free function or builtin.
 std::optional<AtomicCall> call_at(const SourceFile& file, int name);
+
+// The last name in the call's object, as `top` in `stack->top.load()`. Empty if there is none.
+std::string_view object_name(const SourceFile& file, const AtomicCall& call);
 
 // The order that `span` names outright, as in `std::memory_order::acquire` or `__ATOMIC_ACQUIRE`.
 std::optional<Order> literal_order(const SourceFile& file, Span span);

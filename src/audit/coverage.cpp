@@ -7,18 +7,12 @@
 namespace ordo::audit {
 namespace {
 
-bool acts_on_known_atomic(const SourceFile& file, const AtomicCall& call, const AtomicNames& names) {
-  int object = call.name - 2;
-  while (file.is(object, "]") && file.partner(object) >= 0) object = file.partner(object) - 1;
-  return call.is_member && names.contains(file[object]);
-}
-
 // `forwarded` holds the orders that some wrapper passes on to an atomic. A call that names one may be a call of that
 // wrapper, whose site is elsewhere.
 bool is_surely_atomic(const SourceFile& file, const AtomicCall& call, const AtomicNames& names,
                       const std::set<Order>& forwarded) {
   const bool could_be_container = call.orders.empty() && file.is(call.name, "clear test wait");
-  if (acts_on_known_atomic(file, call, names)) return !could_be_container;
+  if (call.is_member && names.contains(object_name(file, call))) return !could_be_container;
   if (call.orders.empty() && call.is_member && file.is(call.name, "load store exchange clear test wait")) return false;
   // After a type, it is a declaration.
   if (file.is_identifier(call.name - 1) && !file.is(call.name - 1, "return else do")) return false;

@@ -100,10 +100,17 @@ class OperatorRewriter {
   OperatorRewriter(const SourceFile& file, int token, Order order, const AtomicNames& names)
       : file_(file), token_(token), order_(spell_near(file, token, order)), names_(names) {}
 
-  // In C++ the token begins the operand. In C it is the last name, or the first if a subscript follows.
+  // The token begins the operand, or in C may be its last name.
   std::vector<Edit> load() {
-    const bool from_name = file_.is_c() && file_.is_identifier(token_);
-    const int last = from_name ? skip_subscripts(file_, token_) : operand_end(file_, token_);
+    int last = operand_end(file_, token_);
+    // What follows an atomic pointer, as in `p[1]` or C's `p->next`, acts on the value.
+    for (int token = token_; token < last; token = std::max(token, file_.partner(token)) + 1) {
+      const auto found = names_.find(file_[token]);
+      if (found == names_.end()) continue;
+      const int end = found->second.is_single ? token : skip_subscripts(file_, token);
+      if (file_.is(end + 1, file_.is_c() ? "[ ->" : "[")) last = end;
+    }
+
     if (!set_operand({operand_begin(file_, token_), last})) return {};
     wrap(opening("load"), joint("load") + order_ + ")");
     return edits_;
@@ -186,7 +193,7 @@ class OperatorRewriter {
       if (file_.is(token, "]")) token = std::min(token, file_.partner(token));
       if (!file_.is_identifier(token)) continue;
       const auto found = names_.find(file_[token]);
-      if (found != names_.end()) return found->second;
+      if (found != names_.end()) return found->second.type;
       break;
     }
     return std::nullopt;
@@ -262,9 +269,10 @@ std::vector<int> operators_within(const SourceFile& file, Span span, SiteOperati
                                   const AtomicNames& names) {
   std::vector<int> tokens;
   for (int name = span.first; name <= span.last; ++name) {
-    if (!names.contains(file[name])) continue;
+    const auto found = names.find(file[name]);
+    if (found == names.end() || (!found->second.is_single && !file.is(name + 1, "["))) continue;
     const int before = operand_begin(file, name) - 1;
-    const int after = skip_subscripts(file, name) + 1;
+    const int after = (found->second.is_single ? name : skip_subscripts(file, name)) + 1;
     if (file.is(after, file.is_c() ? ". (" : ". -> (") || (file.is(before, "&") && file.is(before - 1, "( ,")))
       continue;
     if (file.is(after, "=")) {

@@ -96,10 +96,14 @@ Origin find_origin(const SourceFile& file, const Site& site, const AtomicNames& 
   if (!origin.calls.empty()) {
     const std::optional<Span> argument = order_argument(origin.calls.front(), site.operation);
     origin.position = file.begin(argument ? argument->first : origin.calls.front().name);
-  } else if (site.order == Order::seq_cst && !looks_like_macro(file, past_qualifiers(file, *token), names)) {
+  }
+  if (site.order != Order::seq_cst) return origin;
+  const int name = past_qualifiers(file, *token);
+  const bool is_own_call = !origin.calls.empty() && origin.calls.front().name == name;
+  if (origin.calls.empty() && !looks_like_macro(file, name, names)) {
     origin.operators = {*token};
-  } else if (site.order == Order::seq_cst && is_invoked(file, *token)) {
-    origin.operators = operators_within(file, {*token + 2, file.partner(*token + 1) - 1}, site.operation, names);
+  } else if (is_invoked(file, name) && !is_own_call) {
+    origin.operators = operators_within(file, {name + 2, file.partner(name + 1) - 1}, site.operation, names);
   }
   return origin;
 }
@@ -115,7 +119,8 @@ Rewrite rewrite(const SourceFile& file, const Site& site, const Origin& origin, 
   }
   if (out.edits.empty() && out.manual.empty()) {
     const std::optional<int> token = file.token_at(site.position);
-    out.manual = token ? comes_from(file[*token]) : "the operation was not found at its position";
+    out.manual = token ? "the operation is hidden in `" + std::string(file[*token]) + "`"
+                       : "the operation was not found at its position";
   }
   const auto spans_lines = [](const Edit& edit) { return edit.begin.line != edit.end.line; };
   if (std::ranges::any_of(out.edits, spans_lines)) out.manual = "a word of it is split over two lines";

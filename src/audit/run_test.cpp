@@ -84,8 +84,8 @@ class Marked {
 // `before` is a statement; `RLX` in `after` stands for the spelled-out order.
 void expect_rewrite(const std::string& before, const std::vector<SiteOperation>& operations, std::string after,
                     bool in_c = false) {
-  const std::string head =
-      in_c ? "atomic_int x, a[2]; _Atomic(int*) p; {" : "std::atomic<int> x{0}, a[2]; std::atomic<uint8_t> tiny; {";
+  const std::string head = in_c ? "atomic_int x, a[2]; _Atomic(int*) p; {"
+                                : "std::atomic<int> x{0}, a[2]; std::atomic<uint8_t> tiny; std::atomic<int*> row; {";
   for (std::size_t at; (at = after.find("RLX")) != std::string::npos;) {
     after.replace(at, 3, in_c ? "memory_order_relaxed" : "std::memory_order_relaxed");
   }
@@ -110,7 +110,7 @@ TEST(Edits, KeepTheSpellingOfTheOrder) {
            {"$assert(x.load() == y.load(memory_order_relaxed));",
             "assert(x.load(memory_order_acquire) == y.load(memory_order_relaxed));"},
            {"x.$load(ORDER);", "manual: the order comes from `ORDER`"},
-           {"$LOAD(x);", "manual: the order comes from `LOAD`"},
+           {"$LOAD(x);", "manual: the operation is hidden in `LOAD`"},
        }) {
     EXPECT_EQ(Marked(before, {{load, acquire}}).edited(), after);
   }
@@ -149,12 +149,14 @@ TEST(Edits, RewriteOperatorsInCpp) {
   expect_rewrite("return x $+= n;", {update}, "return (x.fetch_add(n, RLX) + n);");
   expect_rewrite("x $= 1 + $a[$x];", {store, load, load}, "x.store(1 + a[x.load(RLX)].load(RLX), RLX);");
   expect_rewrite("x $= $a[0]++;", {store, update}, "x.store(a[0].fetch_add(1, RLX), RLX);");
-  expect_rewrite("$assert(x == 2 && y);", {load}, "assert(x.load(RLX) == 2 && y);");
+  expect_rewrite("$assert(x == 2 && a[0].load());", {load}, "assert(x.load(RLX) == 2 && a[0].load(RLX));");
+  expect_rewrite("y = $row[1];", {load}, "y = row.load(RLX)[1];");
 }
 
 TEST(Edits, RewriteOperatorsInC) {
   expect_rewrite("s.x $= $x;", {store, load}, "atomic_store_explicit(&s.x, atomic_load_explicit(&x, RLX), RLX);", true);
   expect_rewrite("y = s->$p->z;", {load}, "y = atomic_load_explicit(&s->p, RLX)->z;", true);
+  expect_rewrite("y = $s.a[0];", {load}, "y = atomic_load_explicit(&s.a[0], RLX);", true);
   expect_rewrite("*q $= 1;", {store}, "atomic_store_explicit(q, 1, RLX);", true);
   expect_rewrite("a[1]$++;", {update}, "atomic_fetch_add_explicit(&a[1], 1, RLX);", true);
   expect_rewrite("p$++;", {update}, "manual", true);

@@ -17,7 +17,11 @@ void Sources::locate(std::vector<Finding>& findings) {
   for (Finding& finding : findings) {
     const auto file = files.find(finding.site.position.file);
     if (file == files.end()) continue;
-    finding.position = (origins[finding.site] = find_origin(file->second, finding.site, names, operations)).position;
+    const Origin& origin = origins[finding.site] = find_origin(file->second, finding.site, names, operations);
+    finding.position = origin.position;
+    // The engine names an atomic after its address in one model; the text's name for it suits them all.
+    const std::string_view written = origin.calls.empty() ? "" : object_name(file->second, origin.calls.front());
+    if (!written.empty()) finding.variable = written;
   }
   std::ranges::sort(findings, {}, [](const Finding& one) { return std::tie(one.position, one.site); });
 }
