@@ -4,7 +4,7 @@ find_package(fmt REQUIRED)
 add_library(ordo_cli STATIC check_command.cpp models.cpp options.cpp programs.cpp replay_token.cpp session.cpp)
 target_compile_definitions(ordo_cli PRIVATE ORDO_VERSION="${PROJECT_VERSION}")
 target_compile_options(ordo_cli PRIVATE -O1)
-set_source_files_properties(options.cpp main_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(options.cpp main_test.cpp audit_command_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(ordo_cli PUBLIC ordo_driver ordo_report PRIVATE CLI11::CLI11 fmt::fmt)
 
 target_sources(ordo_cli PRIVATE audit_command.cpp debugger.cpp)
@@ -19,3 +19,5 @@ target_link_libraries(ordo PRIVATE ordo_cli ordo_flags ordo_runtime)
 add_dependencies(ordo ordo_pass)
 
 ordo_add_test(main_test SOURCES main_test.cpp LIBRARIES ordo_driver fmt::fmt GTest::gmock DEPENDS ordo)
+ordo_add_test(audit_command_test SOURCES audit_command_test.cpp
+              LIBRARIES ordo_cli ordo_flags ordo_runtime GTest::gmock DEPENDS ordo)

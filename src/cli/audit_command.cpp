@@ -11,6 +11,7 @@
 #include "cli/replay_token.h"
 #include "instrument/driver/toolchain.h"
 #include "report/audit_text.h"
+#include "report/source_text.h"
 
 namespace ordo::cli {
 namespace {
@@ -159,7 +160,8 @@ audit::AuditOptions audit_options(Session& session, const std::vector<driver::So
   options.read = driver::read_file;
   options.headers_are_c = std::ranges::all_of(sources, driver::is_c, &driver::Source::file);
   options.try_consume = !session.options().no_consume_note;
-  options.make_patch = !session.options().patch.empty();
+  // SARIF offers the same edits as fixes.
+  options.make_patch = !session.options().patch.empty() || !session.options().reports.sarif.empty();
   return options;
 }
 
@@ -207,9 +209,10 @@ void run_audit(Session& session) {
 
   session.print(report::audit_text(audit, {options.evidence || options.full_trace, options.strict}, session.style()));
   // Even an empty patch is written, so that an older one is not mistaken for it.
-  if (!options.patch.empty()) driver::write_file(options.patch, audit.patch);
-  if (!audit.patch.empty())
-    session.print("patch: " + session.style().paint(report::Tone::plain, options.patch) + ", compiled and verified\n");
+  if (!options.patch.empty()) {
+    driver::write_file(options.patch, audit.patch);
+    if (!audit.patch.empty()) session.print("patch: " + report::printable(options.patch) + ", compiled and verified\n");
+  }
   if (!options.markdown.empty()) driver::write_file(options.markdown, report::audit_markdown(audit));
   session.report().objects = options.strict && !audit.objections.empty();
   session.report().audit = std::move(audit);
