@@ -1,0 +1,10 @@
+# What an audit costs, in checks of the same program.
+if(NOT TARGET ordo)
+  return()
+endif()
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+add_executable(bench-audit EXCLUDE_FROM_ALL main.cpp)
+target_compile_definitions(bench-audit PRIVATE ORDO_PROGRAMS="${PROJECT_SOURCE_DIR}/stress/bench/programs")
+target_link_libraries(bench-audit PRIVATE ordo_driver fmt::fmt nlohmann_json::nlohmann_json)
+add_dependencies(bench-audit ordo)
