@@ -5,6 +5,8 @@
 #include <bit>
 #include <charconv>
 
+#include "engine/mix.h"
+
 namespace ordo::engine::relacy {
 namespace {
 
@@ -91,7 +93,7 @@ void Decisions::set_runnable(ThreadId thread, bool runnable) {
   runnable ? scheduler_->unblock(thread) : scheduler_->block(thread);
 }
 
-ThreadId Decisions::pick(ThreadId announcer, bool yields, bool spins) {
+ThreadId Decisions::pick(ThreadId announcer, bool yields, bool may_run_ahead) {
   if (!branching_) return any_runnable();
   const bool open = !std::has_single_bit(runnable_);
   had_choice_ |= open;
@@ -103,7 +105,8 @@ ThreadId Decisions::pick(ThreadId announcer, bool yields, bool spins) {
       fault_ = Ending::impossible;
     }
   } else if (random()) {
-    const bool goes_on = burst_ > 1 && !spins && (runnable_ & only(picked_)) != 0 && mix(seed_, ++draws_) % burst_ != 0;
+    const bool goes_on =
+        burst_ > 1 && may_run_ahead && (runnable_ & only(picked_)) != 0 && mix(seed_, ++draws_) % burst_ != 0;
     if (!goes_on) picked_ = scheduler_->pick(picked_, yields);
     return picked_;
   } else if (on_track(mix(runnable_, yields))) {

@@ -14,13 +14,6 @@
 
 namespace ordo::engine::relacy {
 
-// Spreads every bit of the arguments over the result.
-constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
-  std::uint64_t x = a * 0x9e3779b97f4a7c15 + b + 1;
-  for (int round = 0; round < 2; ++round) x = (x ^ x >> 32) * 0xd6e8feb86659fd93;
-  return x ^ x >> 32;
-}
-
 class Decisions {
  public:
   Decisions(const RelacyOptions& options, const std::string& replay);
@@ -35,8 +28,8 @@ class Decisions {
   void observe(std::uint64_t event) { history_ = history_ * 31 + event; }
 
   void set_runnable(ThreadId thread, bool runnable);
-  // Who runs next. `announcer` has just run; it `yields` on starting a round of a loop in which it `spins`.
-  ThreadId pick(ThreadId announcer, bool yields, bool spins);
+  // Who runs next. `announcer` has just run; it `yields` on starting a round of a loop.
+  ThreadId pick(ThreadId announcer, bool yields, bool may_run_ahead);
   unsigned below(unsigned limit);
 
   Threads runnable() const { return runnable_; }

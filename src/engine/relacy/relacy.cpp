@@ -41,8 +41,10 @@ class RelacyEngine final : public Engine {
     if (++now_.steps > max_steps_) return end(excuse() == Ending::abandoned ? Ending::abandoned : Ending::too_long);
 
     if (yields || (runnable & only(thread)) == 0 || !is_private(operation)) {
+      // Running one thread ahead wastes steps where it spins, even in a loop whose rounds all differ.
+      const bool may_run_ahead = spins_.streak(thread) == 0 && now_.steps < max_steps_ / 8;
       const bool due = now_.due != 0 && !yields;
-      thread = due ? std::countr_zero(now_.due) : decisions_.pick(thread, yields, spins_.streak(thread) > 0);
+      thread = due ? std::countr_zero(now_.due) : decisions_.pick(thread, yields, may_run_ahead);
     }
     if (decisions_.fault()) return end(*decisions_.fault());
     if (pending_[thread].operation.action == Action::spawn && now_.threads == decisions_.width()) return outgrow();

@@ -5,7 +5,7 @@
 #include <bit>
 #include <climits>
 
-#include "engine/relacy/decisions.h"
+#include "engine/mix.h"
 
 namespace ordo::engine::relacy {
 namespace {
