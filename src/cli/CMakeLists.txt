@@ -10,13 +10,16 @@ target_link_libraries(ordo_cli PUBLIC ordo_driver ordo_report PRIVATE CLI11::CLI
 target_sources(ordo_cli PRIVATE audit_command.cpp debugger.cpp)
 target_link_libraries(ordo_cli PUBLIC ordo_audit)
 
+target_sources(ordo_cli PRIVATE googletest.cpp stress_command.cpp)
+target_link_libraries(ordo_cli PRIVATE ordo_stress)
+
 # The build tree has the shape of an installation, so that models find the primitives.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/src ${PROJECT_BINARY_DIR}/include SYMBOLIC)
 configure_file(stop_in_user_frame.py ${PROJECT_BINARY_DIR}/lib/ordo/stop_in_user_frame.py COPYONLY)
 
 add_executable(ordo main.cpp)
 target_link_libraries(ordo PRIVATE ordo_cli ordo_flags ordo_runtime)
-add_dependencies(ordo ordo_pass)
+add_dependencies(ordo ordo_pass ordo_stress_linked ordo_gtest_stressed)
 
 ordo_add_test(main_test SOURCES main_test.cpp LIBRARIES ordo_driver fmt::fmt GTest::gmock DEPENDS ordo)
 ordo_add_test(audit_command_test SOURCES audit_command_test.cpp

@@ -6,6 +6,7 @@
 #include "cli/check_command.h"
 #include "cli/options.h"
 #include "cli/session.h"
+#include "cli/stress_command.h"
 
 namespace ordo::cli {
 namespace {
@@ -15,6 +16,7 @@ void run_command(Session& session) {
     session.require_writable_reports();
     if (session.options().command == "check") return run_check(session);
     if (session.options().command == "audit") return run_audit(session);
+    if (session.options().command == "stress") return run_stress(session);
     throw std::runtime_error("this build has no `" + session.options().command + "` command");
   } catch (const driver::Stopped&) {
     session.add(Verdict::incomplete,

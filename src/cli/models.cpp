@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "audit/evidence_token.h"
+#include "cli/googletest.h"
 #include "cli/replay_token.h"
 #include "instrument/driver/toolchain.h"
 #include "report/source_text.h"
@@ -50,16 +51,24 @@ Models::Models(Session& session, const std::vector<driver::Source>& sources)
     : session_(session), builder_(session.make_builder()) {
   session_.status("compiling");
   const std::vector<std::string> flags = instrument::compile_flags({.resources = driver::resources()});
-  for (const Program& program : group_into_programs(builder_.compile(sources, flags))) {
-    models_.push_back({report::display_path(program.source()), {}, program, link(program.objects)});
+  std::vector<driver::Object> objects = builder_.compile(sources, flags);
+  std::ranges::move(builder_.compile(googletest::mock_sources(objects), flags), std::back_inserter(objects));
+  googletest::Selection selection(session.options().filter);
+  for (const Program& program : group_into_programs(objects)) {
+    const fs::path binary = link(program.objects);
+    const auto listing = googletest::list_model(program.objects, binary, session.search_options("listing"));
+    for (const googletest::Test& test : selection.from(listing)) {
+      models_.push_back({report::display_path(program.source()) + test.suffix, test.arguments, program, binary});
+    }
   }
+  selection.require_any();
   session_.status("");
 }
 
 fs::path Models::link(const std::vector<driver::Object>& objects) {
   driver::Command linker = instrument::link_flags();
   linker.insert(linker.begin(), driver::lld());
-  return builder_.link(linker, objects);
+  return builder_.link(linker, objects, googletest::model_link_flags(objects));
 }
 
 fs::path Models::rebuild(const Program& program, const instrument::Instrumentation& instrumentation) {
@@ -86,12 +95,12 @@ Result Models::search(Model& model, SearchOptions options) {
       !model.follows_dependencies && options.engine == EngineKind::exhaustive && !options.consume_as_acquire;
   const std::string key = consume_key(model.program);
   if (!may_follow || !builder_.cache().get(key)) {
-    Result result = ordo::search(model.binary, options);
+    Result result = googletest::with_skip_counted(ordo::search(model.binary, options));
     if (!may_follow || !result.needs_dependencies) return result;
     builder_.cache().put(key, "");
   }
   follow_dependencies(model);
-  return ordo::search(model.binary, options);
+  return googletest::with_skip_counted(ordo::search(model.binary, options));
 }
 
 fs::path Models::build_for_debugger(const Model& model) {

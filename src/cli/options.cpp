@@ -171,6 +171,12 @@ void add_commands(CLI::App& app, Options& options) {
   audit.flag("--evidence", options.evidence, "Print the execution that fails with each order a step weaker");
   audit.text("--markdown", "FILE", options.markdown, "Write the table of orders as Markdown");
   audit.flag("--no-consume-note", options.no_consume_note, "Do not look for where consume would do; saves a build");
+
+  Declarations stress = add_command(app, "stress", "Run each program on real threads under ThreadSanitizer", options);
+  stress.number("--rounds", "N", options.stress.rounds, std::uint64_t{1}, std::numeric_limits<std::uint64_t>::max(),
+                "Runs of each program (default: 500, or as many as start in 10 seconds)");
+  stress.number("--watchdog", "SECONDS", options.stress.watchdog_seconds, 0.1, longest_timeout,
+                "How long a round may spin before it is a livelock (default: 10)");
 }
 
 // Refuses options that would otherwise be ignored.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/search.h"
+#include "runtime/stress/stress.h"
 
 namespace ordo::cli {
 
@@ -34,6 +35,8 @@ struct Options {
   std::string replay;
   bool gdb = false;
   std::string replay_here;  // A compiled model: this process is the one that the debugger runs.
+
+  stress::StressOptions stress;
 
   ReportFiles reports;
   bool full_trace = false;

@@ -5,15 +5,11 @@
 #include <set>
 #include <stdexcept>
 
+#include "cli/googletest.h"
+
 namespace ordo::cli {
 
 namespace fs = std::filesystem;
-
-namespace {
-
-bool starts_program(const driver::Object& object) { return object.symbols.defined.contains("main"); }
-
-}  // namespace
 
 std::vector<driver::Source> gather_sources(const Options& options) {
   const std::vector<fs::path> files(options.files.begin(), options.files.end());
@@ -36,6 +32,7 @@ std::vector<driver::Source> gather_sources(const Options& options) {
     source.flags.insert(source.flags.end(), flags.begin(), flags.end());
     sources.push_back(std::move(source));
   }
+  googletest::use_own_copy(sources, /*as_models=*/options.command != "stress");
   return sources;
 }
 
@@ -52,6 +49,9 @@ std::vector<fs::path> Program::user_files() const {
 }
 
 std::vector<Program> group_into_programs(const std::vector<driver::Object>& objects) {
+  const auto starts_program = [&](const driver::Object& object) {
+    return object.symbols.defined.contains("main") || googletest::stands_alone(object, objects);
+  };
   std::vector<Program> programs;
   for (const driver::Object& object : objects) {
     if (starts_program(object)) programs.push_back({{object}});

@@ -21,7 +21,7 @@ struct Program {
   std::vector<std::filesystem::path> user_files() const;  // Sorted.
 };
 
-// One program for each object that defines main. Throws if there is none.
+// One program for each object that defines main or holds GoogleTest tests of its own. Throws if there is none.
 std::vector<Program> group_into_programs(const std::vector<driver::Object>& objects);
 
 }  // namespace ordo::cli

@@ -11,6 +11,7 @@
 
 #include "instrument/opaque.h"
 #include "runtime/execution.h"
+#include "runtime/gtest/library.h"
 
 namespace ordo::runtime {
 
@@ -47,7 +48,7 @@ const void* refusal(std::size_t number, std::index_sequence<numbers...>) {
 Bindings all_bindings() {
   Bindings bindings;
   for (const auto bind : {bind_allocation, bind_containers, bind_environment, bind_exceptions, bind_locks, bind_output,
-                          bind_strings, bind_threads, bind_waits, bind_wide_atomics}) {
+                          bind_strings, bind_threads, bind_waits, bind_wide_atomics, bind_googletest}) {
     bind(bindings);
   }
   return bindings;
@@ -76,6 +77,7 @@ const void* resolve_import(const char* symbol, bool weak) {
 
   const void* real = dlsym(RTLD_DEFAULT, symbol);
   if (real == nullptr && weak) return nullptr;
+  if (real != nullptr && is_googletest_helper(symbol)) return real;
   const std::string_view name = symbol;
   if (real != nullptr && (name.starts_with("__ordo_") || std::ranges::count(harmless, name) != 0)) return real;
   const std::string readable = name.starts_with("_Z") ? demangle(symbol) : symbol;
