@@ -24,3 +24,8 @@ add_dependencies(ordo ordo_pass ordo_stress_linked ordo_gtest_stressed)
 ordo_add_test(main_test SOURCES main_test.cpp LIBRARIES ordo_driver fmt::fmt GTest::gmock DEPENDS ordo)
 ordo_add_test(audit_command_test SOURCES audit_command_test.cpp
               LIBRARIES ordo_cli ordo_flags ordo_runtime GTest::gmock DEPENDS ordo)
+
+set_source_files_properties(googletest_test.cpp stress_command_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+foreach(test googletest_test stress_command_test)
+  ordo_add_test(${test} SOURCES ${test}.cpp LIBRARIES ordo_driver fmt::fmt GTest::gmock DEPENDS ordo)
+endforeach()
