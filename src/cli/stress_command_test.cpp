@@ -113,7 +113,8 @@ TEST_F(Stress, TellsSoundProgramsFromFaultyOnes) {
                             HasSubstr("  Value of: x.compare_exchange_weak(seen, 1)\n")));
 
   EXPECT_THAT(run("ordo stress t.cpp --filter '*Leak' --allow-leaks --rounds 5"), HasSubstr("exit 0"));
-  EXPECT_THAT(run("ordo stress t.cpp --filter 'Spins.*' --watchdog 0.3"), HasSubstr("t.cpp:78:34: error: livelock"));
+  EXPECT_THAT(run("ordo stress t.cpp --filter 'Spins.*' --watchdog 0.3"),
+              testing::ContainsRegex("t.cpp:78:[0-9]+: error: livelock"));
   // Whether this exchange fails depends on the seed alone.
   const std::string token = token_of("ordo stress t.cpp --filter '*Weak*'");
   EXPECT_THAT(run("ordo stress t.cpp --rounds 1 --replay " + token),

@@ -38,13 +38,14 @@ void writes(void* caller, std::initializer_list<const void*> links) {
   for (const void* link : links) __tsan_write8(link);
 }
 
+constinit pthread_mutex_t exception_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
 // An exception's reference count is out of ThreadSanitizer's sight, so its owners let go of it under a visible lock.
 template <class... Arguments>
 void drop_exception(void (*real)(Arguments...), Arguments... arguments) {
-  static constinit pthread_mutex_t mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
   struct Lock {
-    Lock() { __interceptor_pthread_mutex_lock(&mutex); }
-    ~Lock() { __interceptor_pthread_mutex_unlock(&mutex); }
+    Lock() { __interceptor_pthread_mutex_lock(&exception_lock); }
+    ~Lock() { __interceptor_pthread_mutex_unlock(&exception_lock); }
   } const lock;
   real(arguments...);
 }

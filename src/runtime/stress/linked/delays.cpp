@@ -26,10 +26,12 @@ struct Temperament {
 };
 constinit thread_local Temperament temperament{};
 
-void sleep_below(unsigned microseconds) {
-  const timespec time{.tv_sec = 0, .tv_nsec = 1000L * (1 + random_below(microseconds))};
+void sleep_for(unsigned microseconds) {
+  const timespec time{.tv_sec = 0, .tv_nsec = 1000L * microseconds};
   raw_call(SYS_nanosleep, reinterpret_cast<long>(&time));
 }
+
+void sleep_below(unsigned microseconds) { sleep_for(1 + random_below(microseconds)); }
 
 bool keeps_close() { return engine::mix(round.seed, 1) % 2 == 0; }
 
@@ -41,7 +43,9 @@ std::uint64_t operations() {
 
 void let_others_do(unsigned count, unsigned most_naps) {
   const std::uint64_t goal = operations() + count;
-  for (unsigned naps = 0; naps < most_naps && operations() < goal; ++naps) sleep_below(nap_microseconds);
+  const unsigned nap = nap_microseconds / 4 +
+                       random_below(nap_microseconds / 2);  // One draw, however many naps: the seed fixes the next.
+  for (unsigned naps = 0; naps < most_naps && operations() < goal; ++naps) sleep_for(nap);
 }
 
 // A program that keeps starting threads would otherwise be slowed for each of them.
