@@ -108,7 +108,8 @@ function(_ordo_flags target language result)
   endmacro()
   _ordo_add_lines(-D "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
   _ordo_add_lines(-I "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
-  _ordo_add_lines(-isystem "$<FILTER:$<GENEX_EVAL:$<TARGET_PROPERTY:${target},ORDO_SYSTEM_INCLUDES>>,EXCLUDE,^/usr/include/?$>")
+  set(system "$<GENEX_EVAL:$<TARGET_PROPERTY:${target},ORDO_SYSTEM_INCLUDES>>")
+  _ordo_add_lines(-isystem "$<FILTER:${system},EXCLUDE,^/usr/include/?$>")  # Moving that breaks #include_next.
   string(APPEND lines "\n$<JOIN:$<TARGET_PROPERTY:${target},COMPILE_OPTIONS>,\n>")
   if(language STREQUAL CXX)
     get_property(chosen TARGET ${target} PROPERTY CXX_STANDARD)
@@ -137,8 +138,9 @@ function(_ordo_describe_model model)
       set(sources "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},SOURCES>>")
       _ordo_flags(${target} ${language} flags)
       set(description "${CMAKE_BINARY_DIR}/ordo-models/${model}/${target}-${language}-$<CONFIG>.txt")
-      file(GENERATE OUTPUT "${description}" CONDITION "$<COMPILE_LANGUAGE:${language}>" TARGET ${target}
-           CONTENT "${folder}\n$<JOIN:$<FILTER:${sources},${keep_${language}},\\.c$>,\n>\n--\n${flags}\n")
+      file(GENERATE OUTPUT "${description}"
+           CONTENT "${folder}\n$<JOIN:$<FILTER:${sources},${keep_${language}},\\.c$>,\n>\n--\n${flags}\n"
+           CONDITION "$<COMPILE_LANGUAGE:${language}>" TARGET ${target})
       set_property(TARGET ${model} APPEND PROPERTY ORDO_ARGUMENTS --target "${description}")
     endforeach()
   endforeach()
