@@ -127,5 +127,13 @@ TEST_F(Driver, TakesFlagsFromCompileCommands) {
               ThrowsMessage<std::runtime_error>(HasSubstr("not a list of compile commands")));
 }
 
+TEST_F(Driver, ReadsATargetsDescription) {
+  write("target.txt", "/project\na b.cpp\na.h\n\n--\n-DA=\"b c\"\nSHELL:-D B\n-Wlogical-op\n-Iinclude\n");
+  const std::vector<Source> sources = from_target_file("target.txt");
+  ASSERT_EQ(sources.size(), 1U);
+  EXPECT_EQ(sources[0].file, "/project/a b.cpp");
+  EXPECT_THAT(sources[0].flags, ElementsAre("-DA=\"b c\"", "-DB", "-I/project/include"));
+}
+
 }  // namespace
 }  // namespace ordo::driver

@@ -69,17 +69,21 @@ Words expand(const Words& flags, const fs::path& directory) {
   return {words.begin(), words.end()};
 }
 
+Words split_like_a_shell(llvm::StringRef text) {
+  llvm::BumpPtrAllocator memory;
+  llvm::StringSaver saver(memory);
+  llvm::SmallVector<const char*> words;
+  llvm::cl::TokenizeGNUCommandLine(text, saver, words);
+  return {words.begin(), words.end()};
+}
+
 struct CompileCommand {
   fs::path directory;
   fs::path file;
   const llvm::json::Object* entry;
 
   Words words() const {
-    llvm::BumpPtrAllocator memory;
-    llvm::StringSaver saver(memory);
-    llvm::SmallVector<const char*> split;
-    llvm::cl::TokenizeGNUCommandLine(entry->getString("command").value_or(""), saver, split);
-    Words result(split.begin(), split.end());
+    Words result = split_like_a_shell(entry->getString("command").value_or(""));
     if (const llvm::json::Array* arguments = entry->getArray("arguments")) {
       result.clear();
       for (const llvm::json::Value& word : *arguments) result.push_back(word.getAsString().value_or("").str());
@@ -182,7 +186,12 @@ std::vector<Source> from_target_file(const fs::path& description) {
     throw std::runtime_error(description.native() + " does not describe a target");
   }
   const fs::path directory = lines.front().str();
-  const Words flags = meaningful_flags(Words(divider + 1, lines.end()), directory);
+  Words flags;
+  for (llvm::StringRef line : llvm::make_range(divider + 1, lines.end())) {
+    const Words words = line.consume_front("SHELL:") ? split_like_a_shell(line) : Words{line.str()};
+    flags.insert(flags.end(), words.begin(), words.end());
+  }
+  flags = meaningful_flags(flags, directory);
   std::vector<Source> sources;
   for (auto line = lines.begin() + 1; line != divider; ++line) {
     const fs::path file = directory / line->str();
