@@ -1,4 +1,5 @@
 // The ordo command. Whatever goes wrong becomes a verdict, so that every report that was asked for is written.
+#include <csignal>
 #include <cstdio>
 #include <exception>
 
@@ -10,6 +11,13 @@
 
 namespace ordo::cli {
 namespace {
+
+// A closed pipe or terminal ends the run as an interrupt does, so that it cleans up and writes its report files.
+void catch_hang_ups() {
+  for (const int signal : {SIGPIPE, SIGHUP}) {
+    if (std::signal(signal, [](int) { std::raise(SIGTERM); }) == SIG_IGN) std::signal(signal, SIG_IGN);  // nohup.
+  }
+}
 
 void run_command(Session& session) {
   try {
@@ -36,6 +44,7 @@ int main(int argc, char** argv) {
     return 0;
   }
   ordo::catch_interrupts();
+  ordo::cli::catch_hang_ups();
   ordo::cli::Session session(parsed.options);
   if (parsed.error.empty()) {
     ordo::cli::run_command(session);

@@ -154,6 +154,13 @@ TEST_F(Command, EndsAsIncompleteOnATimeoutOrInterrupt) {
               AllOf(HasSubstr("interrupted"), incomplete));
 }
 
+TEST_F(Command, CleansUpAfterAClosedPipeOrTerminal) {
+  run("(sleep 0.2; ordo check counter.c --junit out.xml -- -DN=2) | true");
+  EXPECT_TRUE(fs::exists("out.xml"));
+  EXPECT_THAT(run("timeout --preserve-status --foreground -s HUP 1 ordo check counter.c --timeout 3 -- -DN=14"),
+              testing::EndsWith("exit 3"));
+}
+
 TEST_F(Command, SharesTheCacheBetweenRunsSideBySide) {
   EXPECT_EQ(run("for n in 3 4 3 4 3 4; do ordo check counter.c -- -DN=$n | cut -d' ' -f3 & done | sort -n | xargs"),
             "6 6 6 24 24 24\nexit 0");
