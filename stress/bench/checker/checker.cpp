@@ -46,10 +46,10 @@ constexpr std::array<Model, 10> c_models{{{"programs/counter.c", 9},
                                           {"programs/treiber_stack.c", 3},
                                           {"programs/triple_buffer.c", 8},
                                           {"programs/work_deque.c", 3}}};
-constexpr std::array<Model, 4> cpp_models{{{"checker/models/condition_queue.cpp", 4},
-                                           {"checker/models/shared_pointers.cpp", 4},
+constexpr std::array<Model, 4> cpp_models{{{"checker/models/condition_queue.cpp", 2},
+                                           {"checker/models/shared_pointers.cpp", 3},
                                            {"checker/models/locked_containers.cpp", 8},
-                                           {"checker/models/job_list.cpp", 3}}};
+                                           {"checker/models/job_list.cpp", 2}}};
 constexpr std::array<Model, 2> long_models{{{"programs/counter.c", 10}, {"programs/ping_pong_sc.c", 8}}};
 constexpr Model million_executions{"programs/readers.c", 20};
 constexpr Model googletest_model{"checker/models/counter_as_test.cpp", 9};
