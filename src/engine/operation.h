@@ -59,6 +59,9 @@ struct Operation {
   bool lock : 1 = false;      // Acts on a mutex, whose state only a failed try-lock can observe.
   bool optional : 1 = false;  // A blocking operation that would time out: waiting for ever is no deadlock.
   bool repeated : 1 = false;  // A store that every round of its loop makes, the last round too.
+  // For the exhaustive engine, a twin of this thread, or 0. Spawn: the new thread starts with the clock that the twin
+  // started with. Update: it comes after the twin's first write, which is to the same location.
+  ThreadId follows = 0;
   Cycle cycle{};
   std::uint32_t site = 0;  // The runtime's number for the source position; 0 inside a library.
   Value location = 0;      // Names one atomic object; the same object has the same name in every execution.

@@ -135,6 +135,7 @@ const Step& perform_at(const volatile void* pointer, std::size_t size, Operation
   operation.location = object->name;
   operation.initial = object->initial;
   operation.dependencies = __ordo_dependencies;
+  run.symmetry.before_operation(run.current->id, operation, object);
   const Step& step = perform_recorded(operation, action, address, size);
 
   if (!stores && step.source.time == 0 && object->uninitialized) fail(FailureKind::uninitialized, "", "", address);
@@ -149,6 +150,7 @@ const Step& perform_at(const volatile void* pointer, std::size_t size, Operation
 
 const Step& perform_beside(const volatile void* pointer, Operation operation, const char* action) {
   operation.location = address_of(pointer) | Value{1} << 63;
+  run.symmetry.before_operation(run.current->id, operation, nullptr);
   return action == nullptr ? perform(operation) : perform_recorded(operation, action, address_of(pointer), 0);
 }
 

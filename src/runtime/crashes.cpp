@@ -29,10 +29,15 @@ void on_signal(int signal, siginfo_t* information, void*) {
   run.in_model = false;
   run.trap_at_failure = false;  // The debugger has seen the signal itself.
   if (overflow) fail(FailureKind::crash, "stack overflow");
-  if (signal == SIGSEGV && information->si_code != SI_KERNEL && address < null_page) {
-    fail(FailureKind::crash, "segmentation fault: a null pointer is dereferenced");
+  if (signal == SIGSEGV) {
+    // The processor names no address for a pointer that is not canonical.
+    const bool unnamed = information->si_code == SI_KERNEL;
+    const auto [last_address, last_site] = run.foreign_access;
+    const bool known = unnamed ? last_address >> 47 != 0 : address - last_address < null_page;
+    stop({.message = fmt::format("segmentation fault: a {} pointer is dereferenced",
+                                 !unnamed && address < null_page ? "null" : "wild")},
+         known ? last_site : nullptr);
   }
-  if (signal == SIGSEGV) fail(FailureKind::crash, "segmentation fault: a wild pointer is dereferenced");
   fail(FailureKind::crash, "fatal signal: ", strsignal(signal));
 }
 

@@ -24,8 +24,8 @@ Execution run;
 
 namespace {
 
-// Rounds of the user's loops in one execution; a few seconds' worth.
-constexpr std::int64_t max_rounds = std::int64_t{1} << 29;
+// Rounds of the user's loops in one execution; about a second's worth.
+constexpr std::int64_t max_rounds = std::int64_t{1} << 26;
 constexpr std::array<engine::Time, engine::max_threads> start_clock{};
 
 fiber::fcontext_t search_context = nullptr;
@@ -67,6 +67,7 @@ void run_handlers(HostVector<Callback>& handlers) {
 [[noreturn]] void finish(bool exits_process) {
   run.current->finished = true;
   Operation operation{.action = Action::finish, .operand = exits_process};
+  run.symmetry.before_operation(run.current->id, operation, nullptr);
   if (run.recorder != nullptr) run.recorder->note("finish");
   perform(operation);
   __builtin_unreachable();
@@ -147,6 +148,7 @@ void execute(engine::Engine& engine) {
   run.accessor = {.clock = start_clock.data()};
   run.rounds_left = max_rounds;
   run.live_blocks = 0;
+  run.foreign_access = {};
   run.finding.reset();
   run.output.clear();
   run.plain_output.clear();
@@ -154,6 +156,7 @@ void execute(engine::Engine& engine) {
   run.key_destructors.clear();
   run.shared_exceptions.clear();
   run.labels.reset();
+  run.symmetry.reset();
   run.live.clear();
 
   const ExceptionState own = *exception_state;
@@ -192,10 +195,13 @@ const engine::Step& perform(Operation& operation) {
   return *step;
 }
 
-Thread& spawn(void* (*entry)(void*), void* argument) {
-  Operation operation{.action = Action::spawn};
+Thread& spawn(void* (*entry)(void*), void* argument, std::uint64_t likeness) {
+  const ThreadId twin = run.symmetry.twin_for(likeness);
+  Operation operation{.action = Action::spawn, .follows = twin};
+  run.symmetry.before_operation(run.current->id, operation, nullptr);
   const engine::Time time = run.accessor.clock[run.current->id];
   Thread& child = create(perform(operation).value, entry, argument);
+  run.symmetry.note_spawn(child.id, twin, likeness);
   run.current->loops.note_effect();
   if (run.recorder != nullptr) run.recorder->note_thread("spawn", child.id, time);
   return child;

@@ -10,6 +10,7 @@
 #include "runtime/image.h"
 #include "runtime/shadow.h"
 #include "runtime/sites.h"
+#include "runtime/symmetry.h"
 #include "runtime/thread.h"
 
 extern "C" ordo::abi::Frame* __ordo_frame;
@@ -48,6 +49,7 @@ struct Execution {
   Thread* current = nullptr;
   Accessor accessor;
   const engine::Step* step = nullptr;
+  std::pair<Address, const abi::Site*> foreign_access;  // The last outside the model's memory, which may fault.
   std::int64_t rounds_left = 0;
   std::size_t live_blocks = 0;
   std::optional<Finding> finding;
@@ -57,6 +59,7 @@ struct Execution {
   HostVector<Callback> key_destructors;  // The argument is the key.
   HostVector<const void*> shared_exceptions;
   Labels labels;
+  Symmetry symmetry;
   HostVector<Thread*> live;  // All threads so far, main first.
   std::array<Thread, engine::max_threads> threads;
 };
@@ -86,7 +89,8 @@ void trap_in(Thread& thread);
 
 // Announces the present thread's next operation, and returns once the engine has completed it.
 const engine::Step& perform(engine::Operation& operation);
-Thread& spawn(void* (*entry)(void*), void* argument);
+// Threads with the same `likeness` do the same.
+Thread& spawn(void* (*entry)(void*), void* argument, std::uint64_t likeness);
 [[noreturn]] void exit_process(int status, bool run_handlers);
 // Thrown by pthread_exit.
 struct ThreadExit {

@@ -17,7 +17,10 @@ inline bool is_checked(Address address) { return address - run.checked_begin < a
 template <Shadow::Kind kind>
 inline void access(const volatile void* pointer, std::size_t size, const abi::Site* site) {
   const Address address = address_of(pointer);
-  if (!is_checked(address)) return;
+  if (!is_checked(address)) {
+    run.foreign_access = {address, site};
+    return;
+  }
   if (size > heap_size) [[unlikely]]
     fail(FailureKind::crash, "an access runs far past the end of its object");
   LoopWatch& loops = run.current->loops;

@@ -52,14 +52,18 @@ class Search {
     const bool sharded = options_.shards > 1;
     for (engine::Allowance allowance;;) {
       Result result = run_pass(options_, allowance, 0);
+      if (crew_->used_symmetry && result.verdict > Verdict::passed && !cut_short_) {
+        symmetry_ = false;
+        search_whole();
+        continue;
+      }
       if (proves && result.verdict == Verdict::incomplete && crew_->hit_step_limit)
         return search_short_executions(result);
       if (!proves || result.verdict != Verdict::passed) return result;
 
       const std::optional<engine::Allowance> wider = crew_->pass.wider_allowance();
       if (options_.shards > 1 && crew_->pass.needs_whole_view()) {
-        options_.shard = 0;
-        options_.shards = 1;
+        search_whole();
       } else if (!wider) {
         result.reason_frames.clear();
         if (!sharded) result.verdict = Verdict::verified;
@@ -72,6 +76,12 @@ class Search {
         return result;
       }
     }
+  }
+
+  // What other shards will do after this one's finding is unknown, so this one must not rely on them.
+  void search_whole() {
+    options_.shard = 0;
+    options_.shards = 1;
   }
 
   // Nothing can be proven any more, but a failure is still a failure.
@@ -93,6 +103,7 @@ class Search {
     crew_.reset(new (memory) Crew(allowance));
     crew_->supervisor = getpid();
     crew_->step_budget = step_budget;
+    crew_->symmetry = symmetry_ && step_budget == 0;
 
     const auto share = [&] {
       try {
@@ -107,13 +118,15 @@ class Search {
       if (options.on_progress) options.on_progress(progress());
     });
 
+    cut_short_ = answers.cut_short;
     Result total;
     total.verdict = Verdict::passed;
     for (const std::string& message : answers.messages) merge(total, decode(message));
     total.executions = crew_->executions;
     total.abandoned = crew_->abandoned;
-    if (total.verdict != Verdict::passed) return total;
-    if (answers.cut_short) {
+    if (total.verdict != Verdict::passed && !(cut_short_ && crew_->used_symmetry)) return total;
+    if (cut_short_) {
+      total.failure.reset();
       total.verdict = Verdict::incomplete;
       total.reason = interrupted() ? "interrupted" : "the time limit (--timeout) was reached";
       total.reason_frames.clear();
@@ -137,6 +150,8 @@ class Search {
 
   const std::filesystem::path& model_;
   SearchOptions options_;
+  bool symmetry_ = options_.engine == EngineKind::exhaustive && options_.replay.empty() && !options_.outputs;
+  bool cut_short_ = false;
   std::unique_ptr<Crew, Unmap> crew_;
   SteadyClock::time_point start_ = SteadyClock::now();
 };

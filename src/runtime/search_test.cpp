@@ -84,13 +84,20 @@ TEST_P(Scenarios, HaveTheirStatedOutcomes) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Files, Scenarios,
-                         testing::Values("loops.cpp", "waits.cpp", "memory.cpp", "posix.c", "consume.cpp"));
+                         testing::Values("loops.cpp", "waits.cpp", "memory.cpp", "posix.c", "consume.cpp",
+                                         "symmetry.cpp"));
 
 TEST(Search, RetriesAndWaitsAddNoExecutions) {
   EXPECT_EQ(search(model("loops.cpp"), options_for("back_off_object")).executions, 1);
   EXPECT_EQ(search(model("loops.cpp"), options_for("polls_under_a_mutex")).executions, 1);
   EXPECT_EQ(search(model("loops.cpp"), options_for("retries_a_compare_exchange")).executions, 6);
   EXPECT_EQ(search(model("loops.cpp"), options_for("pushes_on_a_stack")).executions, 6);
+}
+
+TEST(Search, TwinsGoInOneOrder) {
+  EXPECT_EQ(search(model("symmetry.cpp"), options_for("twins_take_a_mutex")).executions, 1);
+  EXPECT_EQ(search(model("symmetry.cpp"), options_for("twins_draw_tickets")).executions, 1);
+  EXPECT_EQ(search(model("symmetry.cpp"), options_for("twins_know_their_ids")).executions, 2);
 }
 
 TEST(Search, JobsAndShardsCoverTheSameExecutions) {
@@ -136,6 +143,11 @@ TEST(Search, ExplainsARace) {
   EXPECT_EQ(load->variable, "flag");
   EXPECT_EQ(failure.trace.at(load->reads_from.value()).written, "1");
   EXPECT_NE(failure.notes.at(0).find("publishes nothing"), std::string::npos);
+}
+
+TEST(Search, PlacesACrash) {
+  const Failure failure = search(model("memory.cpp"), options_for("follows_a_null_pointer")).failure.value();
+  EXPECT_EQ(failure.frames.at(0).function, "follows_a_null_pointer");
 }
 
 TEST(Search, SaysWhenOnlyTheRuleForConsumeFails) {

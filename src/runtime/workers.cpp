@@ -28,6 +28,7 @@ class Worker {
     if (result.verdict != Verdict::passed) crew_.stop = true;
     crew_.executions += result.executions;
     flush_counts();
+    run.symmetry.enable(false);
     if (result.failure) checker_.explain(result);
     checker_.add_coverage(result);
     result.outputs.assign(outputs_.begin(), outputs_.end());
@@ -50,6 +51,7 @@ class Worker {
       exhaustive_ = static_cast<engine::Exhaustive*>(engine.get());
     }
 
+    run.symmetry.enable(crew_.symmetry);
     Result clean;
     clean.verdict = Verdict::passed;
     // The first execution is recorded, which gives the sites their variables' names.
@@ -58,6 +60,12 @@ class Worker {
       run.recorder = count == 1 ? &*naming : nullptr;
       std::optional<Result> result = checker_.check(*engine);
       run.recorder = nullptr;
+      if (run.symmetry.used()) {
+        if (!crew_.used_symmetry) crew_.used_symmetry = true;
+        // Nothing that is found is believed until it is found again without symmetry.
+        if (result || run.symmetry.broken() || exhaustive_->breaks_symmetry() || !exhaustive_->load_buffering().empty())
+          return {};
+      }
       const bool too_long = !run.finding && engine->ending() == engine::Ending::too_long;
       if (too_long) crew_.hit_step_limit = true;
       if (result && !(too_long && crew_.step_budget != 0)) return *result;

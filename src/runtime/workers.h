@@ -22,6 +22,8 @@ struct Crew {
   pid_t supervisor = 0;
   // If not 0, executions past the limit on steps are skipped, and the pass ends after about this many steps.
   std::uint64_t step_budget = 0;
+  bool symmetry = false;
+  std::atomic<bool> used_symmetry = false;
   std::atomic<bool> hit_step_limit = false;
   std::atomic<bool> stop = false;
   std::atomic<int> started = 1;

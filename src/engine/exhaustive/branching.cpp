@@ -58,8 +58,13 @@ bool Exhaustive::add_read(ThreadId thread) {
   const EventId previous = graph_.last_of(thread);
   if (previous != no_event && graph_[previous].kind == Kind::wait) decision.operation.cycle = {};
   const Location& location = graph_.location(decision.location);
-  const std::uint32_t earliest =
+  std::uint32_t earliest =
       options_.replay ? location.last() : graph_.earliest_visible(decision.location, graph_.view(previous, operation));
+  if (operation.follows != 0) {
+    const Event& twins = graph_[graph_.first_write_of(operation.follows)];
+    earliest = std::max(earliest, twins.location == decision.location ? twins.place : 0);
+    followed_ = true;
+  }
 
   // Explored from the back, so older writes come first: if they only keep a loop spinning, it costs no replay.
   ways_.clear();

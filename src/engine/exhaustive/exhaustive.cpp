@@ -138,6 +138,7 @@ bool Exhaustive::ready(ThreadId thread) {
 
 bool Exhaustive::has_untried_write(ThreadId thread) {
   if (graph_.finished(thread) || (stopped_ >> thread & 1) != 0 || !reads(*pending_[thread])) return false;
+  if (pending_[thread]->follows != 0 && graph_.first_write_of(pending_[thread]->follows) == no_event) return false;
   const EventId last = graph_.last_of(thread);
   if (last == no_event || graph_[last].kind != Kind::wait) return true;
   const std::vector<Slot>& slots = graph_.location(graph_[last].location).slots;
@@ -147,6 +148,24 @@ bool Exhaustive::has_untried_write(ThreadId thread) {
 int Exhaustive::pending_location(ThreadId thread) {
   if (pending_location_[thread] < 0) pending_location_[thread] = graph_.locate(*pending_[thread]);
   return pending_location_[thread];
+}
+
+// Twins can be swapped into that order only if modification order there is a chain of reads-from.
+bool Exhaustive::breaks_symmetry() const {
+  for (EventId id = 0; followed_ && id < graph_.size(); ++id) {
+    const Event& event = graph_[id];
+    if (event.operation.follows == 0 || event.kind != Kind::read) continue;
+    const Clock at_start = graph_.happens_before(graph_.events_of(event.thread).front());
+    const auto breaks_chain = [&](const Slot& slot) {
+      return slot.write != no_event && !graph_[slot.write].is_update() && !graph_[slot.write].operation.lock &&
+             !graph_.contains(at_start, slot.write);
+    };
+    if (graph_[graph_.first_write_of(event.operation.follows)].location != event.location ||
+        std::ranges::any_of(graph_.location(event.location).slots, breaks_chain)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 bool Exhaustive::end(Ending ending) {

@@ -68,6 +68,9 @@ class Exhaustive final : public Engine {
   // Whether the present execution stopped a thread in a loop that others can see.
   bool cut_loud_round() const { return cut_loud_round_; }
 
+  // Whether the present execution shows that ordering twins' first updates may lose others.
+  bool breaks_symmetry() const;
+
   // Between executions, two copies of the engine can share what is left: each keeps part 0 or part 1.
   bool can_split() const { return !again_ && branches_.can_split(); }
   void keep_part(int part) { branches_.keep_part(part); }
@@ -113,6 +116,7 @@ class Exhaustive final : public Engine {
   std::vector<LoadBuffering> load_buffering_;
   bool again_ = true;  // The next execution replays the graph as it stands.
   std::size_t moves_made_ = 0;
+  bool followed_ = false;  // Some operation has had to follow a twin's.
 
   // The present execution.
   EventId replayed_ = 0;

@@ -1,5 +1,7 @@
 #include "engine/exhaustive/graph.h"
 
+#include <algorithm>
+
 namespace ordo::engine {
 
 Graph::Graph() {
@@ -31,6 +33,12 @@ int Graph::locate(const Operation& operation) {
 bool Graph::finished(ThreadId thread) const {
   const EventId last = last_of(thread);
   return last != no_event && events_[last].operation.action == Action::finish;
+}
+
+EventId Graph::first_write_of(ThreadId thread) const {
+  const auto found =
+      std::ranges::find(by_thread_[thread], Kind::write, [this](EventId id) { return events_[id].kind; });
+  return found == by_thread_[thread].end() ? no_event : *found;
 }
 
 void Graph::append(const Decision& decision) {
@@ -137,6 +145,7 @@ void Graph::add_other(Event& event, EventId id) {
       break;
     case Action::spawn:
       release(event, id);
+      if (event.operation.follows != 0) message(id).assign(message(spawn_of_[event.operation.follows]));
       spawn_of_[event.choice] = id;
       threads_.push_back(event.choice);
       break;

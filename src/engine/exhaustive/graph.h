@@ -94,6 +94,7 @@ class Graph {
   const std::vector<EventId>& events_of(ThreadId thread) const { return by_thread_[thread]; }
   EventId last_of(ThreadId thread) const { return by_thread_[thread].empty() ? no_event : by_thread_[thread].back(); }
   bool finished(ThreadId thread) const;
+  EventId first_write_of(ThreadId thread) const;
 
   int clock_words() const { return words_; }
   Clock happens_before(EventId id) const { return clock(id, 0); }

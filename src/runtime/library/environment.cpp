@@ -18,6 +18,7 @@ namespace {
 // Each thread has a sequence of its own, so that the numbers do not depend on the schedule.
 std::uint64_t draw(std::string_view source) {
   note_fixed_input(source);
+  run.symmetry.note_identity_used(run.current->id);
   run.current->loops.note_effect();
   return run.current->random_state = engine::mix(run.current->random_state, 1);
 }

@@ -255,6 +255,22 @@ void bind_locks(Bindings& bindings) {
   bindings.add("pthread_barrier_destroy", clear<Value>);
   bindings.add("pthread_barrier_wait", arrive_and_wait);
 
+  // The atomic functions on a shared_ptr take one of the library's own mutexes.
+  static constexpr char pointer_lock = 0;
+  bindings.add({"_ZNSt10_Sp_lockerC1EPKv", "_ZNSt10_Sp_lockerC1EPKvS1_"}, [] {
+    perform_beside(&pointer_lock,
+                   {.action = Action::update,
+                    .order = Order::acquire,
+                    .blocking = true,
+                    .lock = true,
+                    .operand = 1,
+                    .guard = equals(0)},
+                   "lock");
+  });
+  bindings.add("_ZNSt10_Sp_lockerD1Ev", [] {
+    perform_beside(&pointer_lock, {.action = Action::store, .order = Order::release, .lock = true}, "unlock");
+  });
+
   bindings.add({"pthread_once", "call_once"}, call_once);
   // The compiler's own code tests the first byte of a static's guard; the second word is the library's.
   bindings.add("__cxa_guard_acquire", [](char* guard) {

@@ -3,6 +3,7 @@
 #include <threads.h>
 
 #include <algorithm>
+#include <bit>
 #include <cerrno>
 #include <cstring>
 #include <system_error>
@@ -46,20 +47,32 @@ Thread& thread_of(pthread_t handle) {
 }
 
 // The handle is written before the thread starts, as the C library does it.
-int create(pthread_t* handle, void* (*entry)(void*), void* argument) {
+void start(pthread_t* handle, void* (*entry)(void*), void* argument, std::uint64_t input) {
   will_write(handle, sizeof *handle);
-  *handle = handle_of(spawn(entry, argument));
+  *handle = handle_of(spawn(entry, argument, engine::mix(reinterpret_cast<Address>(entry), input)));
+}
+
+int create(pthread_t* handle, void* (*entry)(void*), void* argument) {
+  start(handle, entry, argument, address_of(argument));
   return 0;
+}
+
+pthread_t own_handle() {
+  run.symmetry.note_identity_used(run.current->id);
+  return handle_of(*run.current);
 }
 
 int join(pthread_t handle, void** result) {
   Thread& thread = thread_of(handle);
   if (&thread == run.current) return EDEADLK;
   thread.detached = true;
-  Operation operation{.action = Action::join, .operand = thread.id};
-  if (run.recorder != nullptr) run.recorder->announce_join(thread.id);
-  perform(operation);
-  if (run.recorder != nullptr) run.recorder->note_thread("join", thread.id, 0);
+  for (std::uint64_t left = run.symmetry.threads_to_join(thread.id); left != 0; left &= left - 1) {
+    Operation operation{.action = Action::join, .operand = Value(std::countr_zero(left))};
+    if (run.recorder != nullptr) run.recorder->announce_join(operation.operand);
+    perform(operation);
+    if (run.recorder != nullptr) run.recorder->note_thread("join", operation.operand, 0);
+  }
+  if (result != nullptr) run.symmetry.note_identity_used(thread.id);
   if (result != nullptr) assign(result, thread.result);
   return 0;
 }
@@ -74,6 +87,8 @@ void let_go(pthread_t* thread, int (*how)(pthread_t)) {
 }
 
 void* run_state(void* argument) {
+  // A twin starts from before its own state was made, so that has to be handed to it.
+  if (run.symmetry.has_earlier_twin(run.current->id)) begin_scope(argument, allocated_size(argument), nullptr, false);
   const std::thread::_State_ptr state(static_cast<std::thread::_State*>(argument));
   state->_M_run();
   return nullptr;
@@ -108,11 +123,12 @@ void bind_threads(Bindings& bindings) {
   bindings.add("pthread_join", join);
   bindings.add("thrd_join", [](thrd_t handle, int* result) {
     if (join(handle, nullptr) != 0) return thrd_error;
+    if (result != nullptr) run.symmetry.note_identity_used(handle - 1);
     if (result != nullptr) assign(result, static_cast<int>(address_of(run.threads[handle - 1].result)));
     return thrd_success;
   });
   bindings.add({"pthread_detach", "thrd_detach"}, detach);
-  bindings.add({"pthread_self", "thrd_current", "gettid"}, [] { return handle_of(*run.current); });
+  bindings.add({"pthread_self", "thrd_current", "gettid"}, own_handle);
   bindings.add({"pthread_exit", "thrd_exit"}, [](void* result) { throw ThreadExit{result}; });
   // None of these has any bearing on which executions there are.
   bindings.add({"pthread_attr_init", "pthread_attr_destroy", "pthread_attr_setstacksize", "pthread_attr_setdetachstate",
@@ -123,7 +139,8 @@ void bind_threads(Bindings& bindings) {
   bindings.add("_ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE",
                [](pthread_t* thread, void** state) {
                  will_write(state, sizeof *state);
-                 create(thread, run_state, std::exchange(*state, nullptr));
+                 const std::string_view bytes(static_cast<char*>(*state), allocated_size(*state));
+                 start(thread, run_state, std::exchange(*state, nullptr), std::hash<std::string_view>()(bytes));
                });
   bindings.add("_ZNSt6thread4joinEv",
                [](pthread_t* thread) { let_go(thread, [](pthread_t handle) { return join(handle, nullptr); }); });

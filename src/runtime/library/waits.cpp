@@ -129,7 +129,7 @@ long futex_wait(unsigned* word, unsigned expected, const timespec* time, bool ab
 }
 
 long system_call(long number, unsigned* word, int operation, unsigned value, const timespec* time) {
-  if (number == SYS_gettid) return run.current->id + 1;
+  if (number == SYS_gettid) return run.symmetry.note_identity_used(run.current->id), run.current->id + 1;
   const int command = operation & FUTEX_CMD_MASK;
   if (number == SYS_futex && (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET)) {
     return futex_wait(word, value, time, command == FUTEX_WAIT_BITSET);

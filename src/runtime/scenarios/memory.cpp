@@ -192,6 +192,15 @@ SCENARIO(overflows_the_stack, crash, none) {
   jthread([&] { recurse(&depth); });
 }
 
+SCENARIO(follows_a_null_pointer, crash, none) {
+  static int* volatile pointer;
+  *pointer = 1;
+}
+
+SCENARIO(counts_for_ever_alone, incomplete, none) {
+  for (static long count;;) ++count;
+}
+
 SCENARIO(destroys_a_joinable_thread, verified, crash) {
   std::thread thread([] {});
   if (!bug) thread.join();
