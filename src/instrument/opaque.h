@@ -13,7 +13,9 @@ namespace ordo::abi {
 inline bool is_opaque_library_function(std::string_view symbol, std::string_view name) {
   // In namespace std: St, or one of the short forms for its streams, strings and allocator.
   const auto has_prefix = [symbol](std::string_view prefix) { return symbol.starts_with(prefix); };
-  if (std::ranges::none_of(std::array{"_ZS", "_ZNS", "_ZNKS", "_ZThn16_NS", "_ZTv0_n24_NS"}, has_prefix)) return false;
+  if (std::ranges::none_of(std::array{"_ZS", "_ZNS", "_ZNKS", "_ZNKRS", "_ZNOS", "_ZThn16_NS", "_ZTv0_n24_NS"},
+                           has_prefix))
+    return false;
   const auto mentions = [name](std::initializer_list<std::string_view> parts) {
     return std::ranges::any_of(parts, [name](std::string_view part) { return name.find(part) != name.npos; });
   };
