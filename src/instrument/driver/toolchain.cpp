@@ -34,7 +34,10 @@ fs::path lld() { return find_program("ld.lld-" ORDO_CLANG_VERSION); }
 
 bool is_system_file(const fs::path& file) {
   static const fs::path overlays = resources();
-  return is_under(file, "/usr/include") || is_under(file, "/usr/lib") || is_under(file, overlays);
+  // In a build tree this is a link to the sources, which no real path lies under.
+  static const fs::path installed_primitives = in_prefix(".") / "include/ordo";
+  return is_under(file, "/usr/include") || is_under(file, "/usr/lib") || is_under(file, overlays) ||
+         is_under(file, installed_primitives);
 }
 
 }  // namespace ordo::driver

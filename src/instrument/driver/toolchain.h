@@ -17,7 +17,7 @@ std::filesystem::path find_program(const std::string& name);
 std::filesystem::path clang();
 std::filesystem::path lld();
 
-// Whether a file, given by its real path, belongs to the operating system, the compiler or ordo's overlays.
+// Whether a file, given by its real path, belongs to the operating system, the compiler or an installed ordo.
 bool is_system_file(const std::filesystem::path& file);
 
 }  // namespace ordo::driver
