@@ -89,7 +89,7 @@ bool give_up_operators(Audit& audit, const Sources& sources, const std::string& 
 fs::path folder_above(const Texts& texts) {
   fs::path folder = fs::current_path();
   for (const auto& [path, text] : texts) {
-    while (*fs::weakly_canonical(path).lexically_relative(folder).begin() == "..") folder = folder.parent_path();
+    while (*fs::path(path).lexically_relative(folder).begin() == "..") folder = folder.parent_path();
   }
   return folder;
 }
@@ -148,8 +148,7 @@ void make_patch(Audit& audit, const Sources& sources, Checker& checker, const Se
 
     const fs::path folder = folder_above(texts);
     for (const auto& [path, text] : texts) {
-      audit.patch +=
-          unified_diff(fs::weakly_canonical(path).lexically_relative(folder), sources.files.at(path).text(), text);
+      audit.patch += unified_diff(fs::path(path).lexically_relative(folder), sources.files.at(path).text(), text);
     }
     if (folder != fs::current_path()) audit.notes.push_back("apply the patch in " + folder.string());
     return;

@@ -2,7 +2,6 @@
 #include "audit/run.h"
 
 #include <chrono>
-#include <filesystem>
 #include <set>
 #include <utility>
 
@@ -22,19 +21,14 @@ std::set<Position> compiled_operations(const std::vector<Model>& models) {
   return positions;
 }
 
-// A file goes by the name that the compiler gave it, if it gave one.
 Texts read_audited(const std::set<Position>& operations, const AuditOptions& options) {
-  std::set<std::string> compiled;
-  for (const Position& position : operations) compiled.insert(position.file);
-  std::set<std::filesystem::path> real_paths;
+  std::set<std::string> files(options.files.begin(), options.files.end());
+  for (const Position& position : operations) files.insert(position.file);
   Texts texts;
-  const auto read = [&](const std::string& file) {
-    const bool is_new = real_paths.insert(std::filesystem::weakly_canonical(file)).second;
-    if (!options.is_audited(file) || (!is_new && !compiled.contains(file))) return;
+  for (const std::string& file : files) {
+    if (!options.is_audited(file)) continue;
     if (std::optional<std::string> text = options.read(file)) texts[file] = std::move(*text);
-  };
-  for (const std::string& file : compiled) read(file);
-  for (const std::string& file : options.files) read(file);
+  }
   return texts;
 }
 

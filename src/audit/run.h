@@ -14,7 +14,7 @@ struct AuditOptions {
   SearchOptions search;  // As the models were searched.
   Scope is_audited;
   Scope is_system;
-  std::vector<std::string> files;  // Besides those with a site: where to look for orders that no model reaches.
+  std::vector<std::string> files;  // Real paths: more places to look for orders that no model reaches.
   std::function<std::optional<std::string>(const std::string& file)> read;
   bool headers_are_c = false;
   bool try_consume = true;

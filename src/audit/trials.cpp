@@ -14,6 +14,8 @@ namespace {
 constexpr double least_seconds = 10;
 constexpr double times_as_written = 25;
 constexpr double searches_of_patience = 6;
+// A failing model stopped early, so its time says nothing of what a proof takes.
+constexpr double seconds_for_repair = 1200;
 
 }  // namespace
 
@@ -41,9 +43,9 @@ Trials::Trials(Checker& checker, SearchOptions options, const std::vector<Model>
 
   // The last tenth of the user's time is kept for the evidence and the patch.
   const Clock::time_point now = Clock::now();
-  const Seconds patience = options_.deadline
-                               ? Seconds(*options_.deadline - now) * 0.9
-                               : Seconds(searches_of_patience * (least_seconds + times_as_written * seconds));
+  Seconds patience(searches_of_patience * (least_seconds + times_as_written * seconds));
+  if (!allowed_pairs_) patience += Seconds(seconds_for_repair);
+  if (options_.deadline) patience = Seconds(*options_.deadline - now) * 0.9;
   give_up_ = now + std::chrono::duration_cast<Clock::duration>(patience);
 }
 
@@ -71,8 +73,10 @@ Outcome Trials::run(const Orders& orders) {
 Outcome Trials::cut_short(std::size_t model, Result result) {
   if (first_cut_.empty()) {
     const std::string reason = result.reason.substr(0, result.reason.find('\n'));
-    first_cut_ = models_[model].name + ": " +
-                 (checker_.interrupted() ? "interrupted" : (reason.empty() ? "out of time" : reason));
+    first_cut_ =
+        models_[model].name + ": " +
+        (checker_.interrupted() ? "interrupted"
+                                : (reason.empty() ? "it took too long; a large --timeout allows more" : reason));
   }
   return {Outcome::Kind::cut_short, model, std::move(result)};
 }
@@ -92,7 +96,6 @@ Trials::Seconds Trials::time_allowed(std::size_t model, Effort effort) const {
     return Seconds(1 + 3 * slowest);
   }
   const Seconds usual(least_seconds + times_as_written * as_written);
-  // A failing model stopped early, so its time says nothing of what a proof takes.
   const bool has_yardstick = models_[model].result.verdict == Verdict::verified;
   if (!options_.deadline && has_yardstick) return usual;
   return std::max(usual, Seconds(give_up_ - Clock::now()) / (has_yardstick ? 4 : 2));
@@ -105,7 +108,10 @@ Result Trials::search(std::size_t model, const Orders& orders, Effort effort) {
   options.deadline =
       std::min(give_up_, Clock::now() + std::chrono::duration_cast<Clock::duration>(time_allowed(model, effort)));
   ++searches_;
-  return checker_.search(model, options);
+  Result result = checker_.search(model, options);
+  // This deadline is not the user's, so the search's own words for it would mislead.
+  if (result.verdict == Verdict::incomplete && Clock::now() >= *options.deadline) result.reason.clear();
+  return result;
 }
 
 Result Trials::replay(std::size_t model, const std::string& token, const Orders& orders) {

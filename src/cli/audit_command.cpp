@@ -140,7 +140,7 @@ std::vector<std::string> files_to_read(Models& models, const std::vector<fs::pat
     }
     for (const auto& entry : fs::recursive_directory_iterator(path, fs::directory_options::skip_permission_denied)) {
       const bool is_header = entry.path().extension().native().starts_with(".h") && driver::is_source_name(entry);
-      if (is_header && entry.is_regular_file()) files.insert(entry.path());
+      if (is_header && entry.is_regular_file()) files.insert(fs::canonical(entry));
     }
   }
   return {files.begin(), files.end()};
