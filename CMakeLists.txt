@@ -3,19 +3,17 @@ project(ordo VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Checks concurrent code against the C++ memory model and audits its memory orders")
 
 set(ORDO_SANITIZE "" CACHE STRING "Value of -fsanitize= for the primitives, the rasterizer and their tests")
-option(ORDO_BUILD_TOOL "Build the ordo command (needs LLVM and Relacy)" ON)
+option(ORDO_BUILD_TOOL "Build the ordo command (needs LLVM and Relacy)" ${PROJECT_IS_TOP_LEVEL})
 option(ORDO_DEVELOPER "Build the rasterizer, tests, models and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(ORDO_FUZZ "Build the libFuzzer targets" OFF)
 
 include(src/cmake/clang_version.cmake)
 include(src/cmake/targets.cmake)
 
-# A folder takes part once it has a CMakeLists.txt.
+# Folders are named from the project's root, wherever they are added from.
 function(ordo_add_folders)
   foreach(folder IN LISTS ARGN)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-      add_subdirectory(${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/${folder})
-    endif()
+    add_subdirectory(${PROJECT_SOURCE_DIR}/${folder} ${PROJECT_BINARY_DIR}/${folder})
   endforeach()
 endfunction()
 

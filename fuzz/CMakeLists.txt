@@ -25,3 +25,7 @@ ordo_add_fuzzer(triangle ordo_raster ordo_raster_reference)
 
 include(${PROJECT_SOURCE_DIR}/src/audit/syntax.cmake)
 ordo_add_fuzzer(audit_syntax ordo_audit_syntax)
+
+ordo_add_folders(src/engine/exhaustive src/engine/reference)
+ordo_add_fuzzer(engine ordo_reference)
+ordo_add_fuzzer(token ordo_reference)

@@ -25,7 +25,8 @@ ordo_add_test(main_test SOURCES main_test.cpp LIBRARIES ordo_driver fmt::fmt GTe
 ordo_add_test(audit_command_test SOURCES audit_command_test.cpp
               LIBRARIES ordo_cli ordo_flags ordo_runtime GTest::gmock DEPENDS ordo)
 
-set_source_files_properties(googletest_test.cpp stress_command_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
-foreach(test googletest_test stress_command_test)
+set_source_files_properties(googletest_test.cpp manual_test.cpp stress_command_test.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(manual_test.cpp PROPERTIES COMPILE_DEFINITIONS ORDO_SOURCE="${PROJECT_SOURCE_DIR}")
+foreach(test googletest_test manual_test stress_command_test)
   ordo_add_test(${test} SOURCES ${test}.cpp LIBRARIES ordo_driver fmt::fmt GTest::gmock DEPENDS ordo)
 endforeach()

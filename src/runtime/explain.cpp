@@ -31,15 +31,18 @@ int find_last(const Entries& entries, int before, auto test) {
   return before;
 }
 
-// Plain accesses matter if they are at fault, or if their variable is written and used by several threads.
+// Plain accesses matter if they are at fault, or if their variable is used by several threads. So do the library's own
+// atomics.
 void drop_unimportant(Entries& entries, Address focus) {
   std::map<Address, std::set<int>> users;
   for (const Entry& entry : entries) {
-    if (entry.plain) users[entry.address].insert(entry.event.thread);
+    users[entry.address].insert(entry.event.thread);
   }
   const bool about_memory = focus != 0;
   std::erase_if(entries, [&](const Entry& entry) {
-    if (!entry.plain || entry.event.culprit) return false;
+    if (entry.event.culprit) return false;
+    if (!entry.plain)
+      return entry.event.order && entry.event.note.starts_with("in ") && users[entry.address].size() < 2;
     if (entry.event.action == "allocate" && on_stack(entry.address)) return true;
     if (about_memory) return !touches(entry, focus);
     const bool is_pointer = entry.event.read.starts_with("&") || entry.event.read == "(a pointer)";

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <set>
+#include <stdexcept>
 
 #include "engine/reference/machine.h"
 
@@ -15,8 +16,10 @@ using engine::Action;
 using engine::Operation;
 using engine::Value;
 
+constexpr int max_events = 40;
+
 struct Relation {
-  std::array<std::uint64_t, 64> rows{};
+  std::array<std::uint64_t, max_events> rows{};
   int size;
 
   explicit Relation(int events) : size(events) {}
@@ -103,6 +106,7 @@ class Enumerator {
   bool consistent(const State& state) {
     const std::vector<Event>& e = state.events;
     const int n = static_cast<int>(e.size());
+    if (n > max_events) throw std::length_error("too many events");
     std::vector<int> rank(n), source_rank(n);
     for (int i = 0; i < n; ++i) {
       rank[i] = state.rank(i, e[i].location);
@@ -128,14 +132,16 @@ class Enumerator {
     const Relation eco = (rf | mo | rb).closure();
     if (!(hb * eco).irreflexive()) return false;
 
-    const Relation sc = only([&](int i) { return e[i].order == Order::seq_cst; });
-    const Relation sc_fences = sc * fences;
-    // Plain accesses are no part of the engine's graph, so they do not count as steps to another location.
-    const Relation elsewhere = atomic * (po & Relation(n, [&](int i, int j) { return !loc(i, j); })) * atomic;
-    const Relation scb = atomic * (po | elsewhere * hb * elsewhere | (hb & loc) | mo | rb) * atomic;
-    const Relation psc =
-        (sc | sc_fences * hb) * scb * (sc | hb * sc_fences) | sc_fences * (hb | hb * eco * hb) * sc_fences;
-    if (!psc.closure().irreflexive()) return false;
+    if (std::ranges::count(e, Order::seq_cst, &Event::order) > 1) {
+      const Relation sc = only([&](int i) { return e[i].order == Order::seq_cst; });
+      const Relation sc_fences = sc * fences;
+      // Plain accesses are no part of the engine's graph, so they do not count as steps to another location.
+      const Relation elsewhere = atomic * (po & Relation(n, [&](int i, int j) { return !loc(i, j); })) * atomic;
+      const Relation scb = atomic * (po | elsewhere * hb * elsewhere | (hb & loc) | mo | rb) * atomic;
+      const Relation psc =
+          (sc | sc_fences * hb) * scb * (sc | hb * sc_fences) | sc_fences * (hb | hb * eco * hb) * sc_fences;
+      if (!psc.closure().irreflexive()) return false;
+    }
 
     for (int i = 0; i < n; ++i) {
       for (int j = i + 1; j < n; ++j) {

@@ -16,12 +16,14 @@ class Run {
       : machines_(program.begin(), program.end()), behaviour_(behaviour), pending_(program.size() + 1) {}
 
   // Thread 0 spawns the program's threads, joins them, and finishes.
-  void play(Engine& engine) {
+  bool play(Engine& engine) {
     const Value count = machines_.size();
     Value main_steps = 0;
     pending_[0] = {.action = Action::spawn};
     for (ThreadId thread = 0; const Step* step = engine.step(thread, pending_[thread]);) {
       thread = step->thread;
+      // A token may name other ids, which this driver has no use for.
+      if (thread == 0 && main_steps < count && step->value != main_steps + 1) return false;
       if (thread != 0) {
         resume(*step);
       } else if (++main_steps >= count) {
@@ -29,6 +31,7 @@ class Run {
                        .operand = main_steps - count + 1};
       }
     }
+    return true;
   }
 
   std::string history() const {
@@ -72,22 +75,27 @@ class Run {
   std::vector<Access> accesses_;
 };
 
-// A token must bring back the same execution.
-void check_token(const Program& program, const Exhaustive& original, const std::string& history) {
+std::pair<Ending, std::string> follow(const Program& program, std::vector<Move> moves) {
   Pass pass;
   Behaviour ignored;
-  Exhaustive engine({.replay = parse_token(original.token())}, pass);
-  std::string replayed;
+  Exhaustive engine({.replay = std::move(moves)}, pass);
+  std::string history;
   while (engine.begin()) {
     Run run(program, ignored);
-    run.play(engine);
-    replayed = run.history();
+    if (!run.play(engine)) return {Ending::impossible, ""};
+    history = run.history();
   }
-  if (engine.ending() != original.ending() || replayed != history)
-    throw std::logic_error("token " + original.token() + " replays differently");
+  return {engine.ending(), history};
 }
 
 }  // namespace
+
+std::optional<std::string> replay(const Program& program, std::string_view token) {
+  const std::optional<std::vector<Move>> moves = parse_token(token);
+  if (!moves) return std::nullopt;
+  const auto [ending, history] = follow(program, *moves);
+  return ending == Ending::complete ? std::optional(history) : std::nullopt;
+}
 
 Behaviour explore(const Program& program, int shards) {
   Behaviour behaviour;
@@ -104,7 +112,10 @@ Behaviour explore(const Program& program, int shards) {
       } else if (engine.owns_execution()) {
         ++behaviour.executions[run.history()];
       }
-      if (count % 8 == 1) check_token(program, engine, run.history());
+      if (count % 8 == 1 &&
+          follow(program, parse_token(engine.token()).value()) != std::pair(engine.ending(), run.history())) {
+        throw std::logic_error("the token " + engine.token() + " replays differently");
+      }
     }
   }
   return behaviour;

@@ -7,6 +7,8 @@ namespace ordo::reference {
 namespace {
 
 constexpr int first_mutex = 8;
+// Roughly; it keeps the enumerator quick.
+constexpr std::size_t max_instructions = 12;
 
 class Generator {
  public:
@@ -19,7 +21,8 @@ class Generator {
     for (std::size_t i = 0; i < program.size(); ++i) {
       next_location_ = static_cast<int>(i);
       const int share = budget / static_cast<int>(program.size() - i);
-      for (int spent = 0; spent < share; ++spent, --budget) add(program[i]);
+      for (int spent = 0; spent < share && program[i].size() < max_instructions / program.size(); ++spent, --budget)
+        add(program[i]);
     }
     return program;
   }

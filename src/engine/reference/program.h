@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -61,5 +62,7 @@ std::string describe(const Behaviour& behaviour);
 Behaviour enumerate(const Program& program);
 // By the exhaustive engine, as `shards` separate searches.
 Behaviour explore(const Program& program, int shards = 1);
+// The execution that the engine makes of a token, if it makes a complete one.
+std::optional<std::string> replay(const Program& program, std::string_view token);
 
 }  // namespace ordo::reference

@@ -106,6 +106,12 @@ SCENARIO(atomic_shared_pointer, verified, none) {
   assert(current.load() != nullptr);
 }
 
+SCENARIO(shared_pointer_is_replaced_atomically, verified, data_race) {
+  auto current = std::make_shared<int>(1);
+  jthread writer([&] { std::atomic_store(&current, std::make_shared<int>(2)); });
+  assert(*(bug ? current : std::atomic_load(&current)) > 0);
+}
+
 SCENARIO(thread_locals_end_with_their_thread, verified, use_after_free) {
   static thread_local std::vector<int> mine{1, 2};
   const std::vector<int>* theirs = nullptr;
