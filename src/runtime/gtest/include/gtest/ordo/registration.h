@@ -32,38 +32,43 @@ struct Instantiation {
 extern "C" const Instantiation __start_ordo_instantiations[] __attribute__((weak, visibility("hidden")));
 extern "C" const Instantiation __stop_ordo_instantiations[] __attribute__((weak, visibility("hidden")));
 
-template <class Class, class Fixture>
-void visit_values(const Entry& entry, const Instantiation& instantiation, Visit& visit, std::size_t& count) {
-  using Parameter = typename Fixture::ParamType;
-  const auto& parameters = *static_cast<const Parameters<Parameter>*>(instantiation.parameters);
-  const internal::ParamGenerator<Parameter> values = parameters.generate();
-  const auto end = values.end();
-  std::size_t index = 0;
-  for (auto value = values.begin(); !visit.done() && value != end; ++value, ++index, ++count) {
-    if (visit.lists()) {
-      visit.name(std::string(instantiation.prefix) + (*instantiation.prefix ? "/" : "") + entry.suite + "." +
-                 entry.name + (*entry.name ? "/" : "") + parameters.name({*value, index}));
-    } else if (visit.runs_next()) {
-      return ++count, run_test<Fixture>(internal::ParameterizedTestFactory<Class>(*value));
+// Variant 0 stands for a test without values. The others are the instantiation's number from 1, then the value's.
+constexpr int values_per_instantiation = 1 << 18;
+
+template <class Fixture>
+const Parameters<typename Fixture::ParamType>& parameters_of(const Instantiation& instantiation) {
+  return *static_cast<const Parameters<typename Fixture::ParamType>*>(instantiation.parameters);
+}
+
+template <class Fixture>
+void list_values(const Entry& entry, Visit& visit) {
+  const std::string test = std::string(entry.suite) + "." + entry.name;
+  bool accounted_for = false;
+  for (int number = 1; number <= __stop_ordo_instantiations - __start_ordo_instantiations; ++number) {
+    const Instantiation& each = __start_ordo_instantiations[number - 1];
+    accounted_for |= each.parameters == nullptr && std::string(each.prefix) == entry.suite;
+    if (each.fixture != internal::GetTypeId<Fixture>()) continue;
+    visit.continue_at(number * values_per_instantiation);
+    std::size_t index = 0;
+    for (const auto& value : parameters_of<Fixture>(each).generate()) {
+      accounted_for = true;
+      visit.name(std::string(each.prefix) + (*each.prefix ? "/" : "") + test + (*entry.name ? "/" : "") +
+                 parameters_of<Fixture>(each).name({value, index++}));
     }
   }
+  visit.continue_at(0);
+  if (!accounted_for) visit.name(test);
 }
 
 template <class Class, class Fixture>
 void visit_parameterized(const Entry& entry, Visit& visit) {
-  std::size_t count = 0;
-  bool may_have_none = false;
-  for (const Instantiation* each = __start_ordo_instantiations; each != __stop_ordo_instantiations && !visit.done();
-       ++each) {
-    if (each->parameters == nullptr) {
-      may_have_none |= std::string(each->prefix) == entry.suite;
-    } else if (each->fixture == internal::GetTypeId<Fixture>()) {
-      visit_values<Class, Fixture>(entry, *each, visit, count);
-    }
-  }
-  if (count != 0 || may_have_none) return;
-  if (visit.lists()) return visit.name(std::string(entry.suite) + "." + entry.name);
-  __ordo_gtest_failed("this TEST_P is never instantiated with any value");
+  if (visit.lists()) return list_values<Fixture>(entry, visit);
+  if (visit.variant() == 0) __ordo_gtest_failed("this TEST_P is never instantiated with any value");
+  const Instantiation& instantiation = __start_ordo_instantiations[visit.variant() / values_per_instantiation - 1];
+  const auto values = parameters_of<Fixture>(instantiation).generate();
+  auto value = values.begin();
+  for (int skipped = visit.variant() % values_per_instantiation; skipped > 0; --skipped) ++value;
+  run_test<Fixture>(internal::ParameterizedTestFactory<Class>(*value));
 }
 
 // Typed tests.

@@ -16,6 +16,8 @@ class Visit {
 
   bool lists() const { return lists_; }
   bool done() const { return !lists_ && choice_.variant < 0; }
+  int variant() const { return choice_.variant; }
+  void continue_at(int variant) { choice_.variant = variant; }
   void name(const std::string& text) {
     __ordo_gtest_found(text.c_str(), choice_);
     ++choice_.variant;
