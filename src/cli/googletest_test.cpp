@@ -54,6 +54,12 @@ struct Orders : TestWithParam<std::memory_order> {};
 TEST_P(Orders, Publish) { publish(GetParam()); }
 INSTANTIATE_TEST_SUITE_P(Strong, Orders, Values(release, seq_cst));
 INSTANTIATE_TEST_SUITE_P(, Orders, Values(relaxed), [](const auto&) { return "relaxed"; });
+struct Pairs : TestWithParam<std::tuple<int, bool>> {};
+TEST_P(Pairs, Differ) { EXPECT_NE(GetParam(), std::tuple(1, true)); }
+INSTANTIATE_TEST_SUITE_P(All, Pairs, Combine(Range(1, 2), Bool()));
+struct Texts : TestWithParam<std::string> {};
+TEST_P(Texts, AreShort) { EXPECT_LT(GetParam().size(), 3); }
+INSTANTIATE_TEST_SUITE_P(Some, Texts, Values("a", std::string("long")));
 struct Unused : TestWithParam<int> {};
 TEST_P(Unused, Never) {}
 template <class> struct Typed : Test {};
@@ -119,6 +125,10 @@ TEST_F(GoogleTest, EachTestIsAModel) {
                                     "Strong/Orders.Publish/0: verified: 2 executions",
                                     "Strong/Orders.Publish/1: verified: 2 executions",
                                     "Orders.Publish/relaxed: failed: assertion",
+                                    "All/Pairs.Differ/0: verified: 1 execution",
+                                    "All/Pairs.Differ/1: failed: assertion",
+                                    "Some/Texts.AreShort/0: verified: 1 execution",
+                                    "Some/Texts.AreShort/1: failed: assertion",
                                     "Unused.Never: failed: assertion",
                                     "Typed/0.Small: verified: 1 execution",
                                     "Typed/1.Small: failed: assertion",

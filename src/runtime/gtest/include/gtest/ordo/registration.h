@@ -21,7 +21,29 @@ template <class Parameter>
 struct Parameters {
   internal::ParamGenerator<Parameter> (*generate)();
   std::string (*name)(const TestParamInfo<Parameter>&);
+  void (*with_value)(int index, void (*use)(const Parameter&));
 };
+
+template <class Parameter>
+void with_value(const internal::ParamGenerator<Parameter>& values, int index, void (*use)(const Parameter&)) {
+  auto value = values.begin();
+  for (; index > 0; --index) ++value;
+  use(*value);
+}
+
+template <class Parameter, class Tuple, std::size_t... Indices>
+void with_element(const Tuple& tuple, int index, void (*use)(const Parameter&), internal::IndexSequence<Indices...>) {
+  const bool used[] = {false,
+                       (Indices == index && (use(static_cast<Parameter>(tuple.template Get<Indices>())), true))...};
+}
+
+// A generator costs as much as a small test. `Values(...)` needs none: its one member is the tuple of its values.
+template <class Parameter, class... Types>
+void with_value(const internal::ValueArray<Types...>& values, int index, void (*use)(const Parameter&)) {
+  using Tuple = internal::FlatTuple<Types...>;
+  static_assert(sizeof values == sizeof(Tuple), "ValueArray has changed");
+  with_element(reinterpret_cast<const Tuple&>(values), index, use, internal::MakeIndexSequence<sizeof...(Types)>());
+}
 
 struct Instantiation {
   internal::TypeId fixture;
@@ -65,10 +87,10 @@ void visit_parameterized(const Entry& entry, Visit& visit) {
   if (visit.lists()) return list_values<Fixture>(entry, visit);
   if (visit.variant() == 0) __ordo_gtest_failed("this TEST_P is never instantiated with any value");
   const Instantiation& instantiation = __start_ordo_instantiations[visit.variant() / values_per_instantiation - 1];
-  const auto values = parameters_of<Fixture>(instantiation).generate();
-  auto value = values.begin();
-  for (int skipped = visit.variant() % values_per_instantiation; skipped > 0; --skipped) ++value;
-  run_test<Fixture>(internal::ParameterizedTestFactory<Class>(*value));
+  parameters_of<Fixture>(instantiation)
+      .with_value(visit.variant() % values_per_instantiation, [](const typename Fixture::ParamType& value) {
+        run_test<Fixture>(internal::ParameterizedTestFactory<Class>(value));
+      });
 }
 
 // Typed tests.
@@ -125,18 +147,21 @@ void visit_typed(const Entry& entry, Visit& visit) {
 #define TEST_P(suite, name) ORDO_TEST_(suite, name, GTEST_TEST_CLASS_NAME_(suite, name), suite, visit_parameterized)
 
 #undef INSTANTIATE_TEST_SUITE_P
-#define INSTANTIATE_TEST_SUITE_P(prefix, suite, ...)                                                             \
-  static ::testing::internal::ParamGenerator<suite::ParamType> ordo_values_##prefix##_##suite() {                \
-    return GTEST_EXPAND_(GTEST_GET_FIRST_(__VA_ARGS__, unused));                                                 \
-  }                                                                                                              \
-  static ::std::string ordo_name_##prefix##_##suite(const ::testing::TestParamInfo<suite::ParamType>& info) {    \
-    return (GTEST_EXPAND_(                                                                                       \
-        GTEST_GET_SECOND_(__VA_ARGS__, ::testing::internal::DefaultParamName<suite::ParamType>, unused)))(info); \
-  }                                                                                                              \
-  static const ::testing::ordo::Parameters<suite::ParamType> ordo_parameters_##prefix##_##suite = {              \
-      &ordo_values_##prefix##_##suite, &ordo_name_##prefix##_##suite};                                           \
-  ORDO_IN_SECTION_("ordo_instantiations", Instantiation)                                                         \
-  ordo_instantiation_##prefix##_##suite = {&::testing::internal::TypeIdHelper<suite>::dummy_,                    \
+#define INSTANTIATE_TEST_SUITE_P(prefix, suite, ...)                                                                 \
+  static ::testing::internal::ParamGenerator<suite::ParamType> ordo_values_##prefix##_##suite() {                    \
+    return GTEST_EXPAND_(GTEST_GET_FIRST_(__VA_ARGS__, unused));                                                     \
+  }                                                                                                                  \
+  static ::std::string ordo_name_##prefix##_##suite(const ::testing::TestParamInfo<suite::ParamType>& info) {        \
+    return (GTEST_EXPAND_(                                                                                           \
+        GTEST_GET_SECOND_(__VA_ARGS__, ::testing::internal::DefaultParamName<suite::ParamType>, unused)))(info);     \
+  }                                                                                                                  \
+  static void ordo_with_##prefix##_##suite(int index, void (*use)(const suite::ParamType&)) {                        \
+    ::testing::ordo::with_value<suite::ParamType>(GTEST_EXPAND_(GTEST_GET_FIRST_(__VA_ARGS__, unused)), index, use); \
+  }                                                                                                                  \
+  static const ::testing::ordo::Parameters<suite::ParamType> ordo_parameters_##prefix##_##suite = {                  \
+      &ordo_values_##prefix##_##suite, &ordo_name_##prefix##_##suite, &ordo_with_##prefix##_##suite};                \
+  ORDO_IN_SECTION_("ordo_instantiations", Instantiation)                                                             \
+  ordo_instantiation_##prefix##_##suite = {&::testing::internal::TypeIdHelper<suite>::dummy_,                        \
                                            GTEST_STRINGIFY_(prefix), &ordo_parameters_##prefix##_##suite}
 
 #undef GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST
