@@ -37,3 +37,11 @@ if(NOT ORDO_SANITIZE)
            COMMAND g++ -std=c++20 -Wall -Wextra -Wpedantic -Wshadow -Werror -fsyntax-only -I${PROJECT_SOURCE_DIR}/src
                    ${examples})
 endif()
+
+if(TARGET ordo)
+  set(settings -DORDO=$<TARGET_FILE:ordo> -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR})
+  set(script -P ${CMAKE_CURRENT_SOURCE_DIR}/verify.cmake DEPENDS ordo WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+             USES_TERMINAL VERBATIM)
+  add_custom_target(verify COMMAND ${CMAKE_COMMAND} ${settings} ${script})
+  add_custom_target(audit-tables COMMAND ${CMAKE_COMMAND} ${settings} -DUPDATE=ON ${script})
+endif()
