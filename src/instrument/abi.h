@@ -13,6 +13,7 @@ enum class Role : std::uint8_t {
   atomic,       // An atomic operation whose orders are the user's.
   update_loop,  // The load and compare-exchange that stand for one read-modify-write of the user's.
   direct_call,  // The user's code itself calls a function that is not in the model.
+  capture,      // A read of a pointer or reference that a lambda has captured, and that never changes.
   multi_lock,   // Inside std::lock or std::scoped_lock.
 };
 

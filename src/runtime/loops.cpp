@@ -22,6 +22,8 @@ void LoopWatch::reset() {
   depth_ = operations_ = busiest_rounds_ = 0;
   written_size_ = 0;
   retries_.reset();
+  section_ = {};
+  wait_ends_round_ = false;
   counted_site_ = busiest_site_ = cycle_site_ = nullptr;
 }
 
@@ -93,6 +95,7 @@ LoopWatch::Repeat LoopWatch::begin_round(std::uint32_t& handle, std::uint64_t re
   loop.blocks = blocks;
   loop.reads = reads_;
   loop.first_operation_due = true;
+  loop.opens_section = first && !section_.has_read && section_.operations == operations_;
   if (first) {
     loop.site = site;
     loop.checkpoints = loop.busy_rounds = loop.clock_jumps = 0;
@@ -187,6 +190,7 @@ LoopWatch::Repeat LoopWatch::before_operation(engine::Operation& operation) {
 
 void LoopWatch::after_operation(const engine::Operation& operation, const engine::Step& step) {
   retries_.note_operation(operation, step);
+  if (step.wrote) section_.lock = 0;
   publications_ += step.wrote && operation.size == sizeof(void*) && operation.operand >> 32 != 0;
   if (step.retracted) {
     for (Loop& loop : std::span(loops_).first(depth_)) {
@@ -208,6 +212,14 @@ void LoopWatch::note_unlock(Address lock, std::uint32_t taken_at) {
       if (checkpoint.point == Point::first_operation) checkpoint.signature = 0;
     }
   }
+}
+
+bool LoopWatch::only_came_to_wait(Address mutex, Address guard, std::size_t size) {
+  if (!std::exchange(wait_ends_round_, false) || !active()) return false;
+  const Loop& loop = loops_[depth_ - 1];
+  return loop.opens_section && loop.operations == section_.operations && section_.lock == mutex &&
+         section_.effects == effects_ + clock_reads_ &&
+         (section_.end_written == 0 || (guard <= section_.first_written && section_.end_written <= guard + size));
 }
 
 std::uint8_t* LoopWatch::plan_for_wait() {

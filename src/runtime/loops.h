@@ -56,12 +56,28 @@ class LoopWatch {
   void note_residue() { ++residue_; }
   void note_clock_read() { ++clock_reads_; }
   void note_blocked() { ++blocks_; }
-  void note_lock(Address lock) { locks_ += weight(lock); }
+  void note_lock(Address lock) {
+    locks_ += weight(lock);
+    section_ = {.lock = lock, .operations = operations_, .effects = effects_ + clock_reads_};
+  }
+  bool in_fresh_section() const { return section_.lock != 0; }
+  void note_section_read() { section_.has_read = true; }
+  void note_section_write(Address address, std::size_t size) {
+    section_.first_written = std::min(section_.first_written, address);
+    section_.end_written = std::max(section_.end_written, address + size);
+  }
   // `taken_at` is what `operations()` was when the lock was taken.
   void note_unlock(Address lock, std::uint32_t taken_at);
 
   // `live` stands for all that the round has read so far.
-  void before_wait(std::uint32_t handle, std::uint64_t live) { loops_[handle - 1].reads = reads_ - live; }
+  // With `ends_round`, the loop carries nothing in registers and goes straight from the wait to its next round.
+  void before_wait(std::uint32_t handle, std::uint64_t live, bool ends_round) {
+    loops_[handle - 1].reads = reads_ - live;
+    wait_ends_round_ = ends_round;
+  }
+  // Whether the thread, about to wait, has done nothing since it took `mutex` but find the loop's condition false and
+  // write to `guard`. It might then as well have taken the mutex only when the wait ends.
+  bool only_came_to_wait(Address mutex, Address guard, std::size_t size);
   // Where the innermost loop keeps how a wait in the present state is to end; 0 at first. Null outside a loop.
   std::uint8_t* plan_for_wait();
   // The last operation made that plan. Later rounds follow it without one, and must look the same.
@@ -101,7 +117,18 @@ class LoopWatch {
     std::uint32_t checkpoints;  // Ever made; the last few are kept.
     std::uint8_t clock_jumps;
     bool first_operation_due, unlock_due;
+    bool opens_section;  // The round began with nothing read since the last lock.
     std::array<Checkpoint, 16> history;
+  };
+
+  // What the thread has done since it took a lock, as long as that includes no atomic write.
+  struct Section {
+    Address lock = 0;
+    std::uint32_t operations = 0;
+    std::uint64_t effects = 0;
+    bool has_read = false;
+    Address first_written = ~Address{0};
+    Address end_written = 0;
   };
 
   std::uint64_t state();
@@ -112,6 +139,8 @@ class LoopWatch {
   void note_busy(const abi::Site* site, std::uint32_t rounds);
 
   RetryWatch retries_;
+  Section section_;
+  bool wait_ends_round_ = false;
   HostVector<Loop> loops_;
   std::uint32_t depth_ = 0;
   std::uint32_t operations_ = 0, residue_ = 0, clock_reads_ = 0, blocks_ = 0;

@@ -25,6 +25,10 @@ inline void access(const volatile void* pointer, std::size_t size, const abi::Si
     fail(FailureKind::crash, "an access runs far past the end of its object");
   LoopWatch& loops = run.current->loops;
   if (loops.active()) kind == Shadow::Kind::read ? loops.will_read(address, size) : loops.will_write(address, size);
+  if (loops.in_fresh_section()) {
+    if (kind == Shadow::Kind::write) loops.note_section_write(address, size);
+    if (kind == Shadow::Kind::read && (site == nullptr || site->role != abi::Role::capture)) loops.note_section_read();
+  }
   if (run.recorder != nullptr) [[unlikely]]
     run.recorder->note_access(kind, address, size, site);
   if (const Conflict* conflict = run.shadow->access<kind>(accessor(), address, size)) report(*conflict, site);

@@ -88,6 +88,8 @@ INSTANTIATE_TEST_SUITE_P(Files, Scenarios,
                                          "symmetry.cpp"));
 
 TEST(Search, RetriesAndWaitsAddNoExecutions) {
+  // The ways to interleave three puts and three takes, no take ahead of its put.
+  EXPECT_EQ(search(model("waits.cpp"), options_for("consumer_only_comes_to_wait")).executions, 5);
   EXPECT_EQ(search(model("loops.cpp"), options_for("back_off_object")).executions, 1);
   EXPECT_EQ(search(model("loops.cpp"), options_for("polls_under_a_mutex")).executions, 1);
   EXPECT_EQ(search(model("loops.cpp"), options_for("retries_a_compare_exchange")).executions, 6);

@@ -20,6 +20,20 @@ void mark(llvm::IRBuilderBase& builder, bool writes, llvm::Value* address, llvm:
   if (global == nullptr || !global->isConstant() || writes) add_marker(builder, writes, address, size);
 }
 
+// The closure of a lambda that is not `mutable` is constant.
+bool reads_capture(const llvm::Instruction& instruction) {
+  const auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+  const auto* field = load ? llvm::dyn_cast<llvm::GetElementPtrInst>(load->getPointerOperand()) : nullptr;
+  const auto* closure = field ? llvm::dyn_cast<llvm::StructType>(field->getSourceElementType()) : nullptr;
+  if (closure == nullptr || !closure->hasName() || !closure->getName().starts_with("class.anon") ||
+      !field->getResultElementType()->isPointerTy() || field->getPointerOperand()->getName() != "this1") {
+    return false;
+  }
+  llvm::ItaniumPartialDemangler demangler;
+  const std::string function = instruction.getFunction()->getName().str();
+  return !demangler.partialDemangle(function.c_str()) && demangler.hasFunctionQualifiers();
+}
+
 void refuse(llvm::CallBase& call, const llvm::Twine& what) {
   llvm::IRBuilder<> builder(&call);
   call_hook(builder, "refuse", {builder.CreateGlobalString(what.str())});
@@ -147,6 +161,8 @@ void mark_access(llvm::Instruction& instruction) {
     size = builder.CreateSelect(same, builder.getInt64(0), size);
   }
   mark(builder, store != nullptr, address, size);
+  if (reads_capture(instruction))
+    instruction.getPrevNode()->setMetadata(capture_mark, llvm::MDNode::get(instruction.getContext(), {}));
 }
 
 void mark_accesses(llvm::Function& function) {

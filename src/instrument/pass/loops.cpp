@@ -121,6 +121,7 @@ bool waits_for_condition(const llvm::Instruction& instruction, int depth = 4) {
 struct Wait {
   llvm::Instruction* call;
   llvm::SmallVector<llvm::Value*> live;
+  bool ends_round;  // It is the library's own wait, and the next round starts straight after it.
 };
 
 Wait find_live_values(const llvm::Loop& loop, llvm::Instruction& call, const llvm::DominatorTree& dominators,
@@ -141,7 +142,21 @@ Wait find_live_values(const llvm::Loop& loop, llvm::Instruction& call, const llv
     return user->getParent() == call.getParent() && !user->comesBefore(&call);
   };
 
-  Wait wait{&call, {}};
+  const auto is_idle = [&](const llvm::Instruction& next) {
+    const auto* branch = llvm::dyn_cast<llvm::BranchInst>(&next);
+    return branch ? branch->isUnconditional() : !relevance.contains(&next);
+  };
+  const auto* invoke = llvm::dyn_cast<llvm::InvokeInst>(&call);
+  const llvm::Instruction* next = invoke ? &invoke->getNormalDest()->front() : call.getNextNode();
+  while (next != &loop.getHeader()->front() && loop.contains(next) && is_idle(*next) && !next->isEHPad()) {
+    if (next->isTerminator() && next->getNumSuccessors() != 1) break;
+    next = next->isTerminator() ? &next->getSuccessor(0)->front() : next->getNextNode();
+  }
+
+  Wait wait{
+      &call,
+      {},
+      next == &loop.getHeader()->front() && llvm::cast<llvm::CallBase>(call).getCalledFunction()->isDeclaration()};
   for (llvm::BasicBlock* block : loop.blocks()) {
     for (llvm::Instruction& value : *block) {
       if (dominators.dominates(&value, &call) && llvm::any_of(value.uses(), is_later)) wait.live.push_back(&value);
@@ -194,7 +209,7 @@ void watch(const Plan& plan) {
     builder.SetInsertPoint(wait.call);
     llvm::Value* live = builder.getInt64(number);
     for (llvm::Value* value : wait.live) report_state(builder, value, live);
-    call_hook(builder, "before_wait", {next, live});
+    call_hook(builder, "before_wait", {next, live, builder.getInt32(wait.ends_round && plan.state.empty())});
   }
   llvm::SmallVector<llvm::BasicBlock*> exits;
   plan.loop->getUniqueExitBlocks(exits);

@@ -40,6 +40,8 @@ class SiteTable {
       const bool computes = name.contains("fetch_") || name.starts_with("operator+") || name.starts_with("operator-");
       const bool loops = computes && hook_name(call) != "update";
       role = loops || call.hasMetadata(update_loop_mark) ? abi::Role::update_loop : abi::Role::atomic;
+    } else if (call.hasMetadata(capture_mark)) {
+      role = abi::Role::capture;
     } else if (innermost == user && callee != nullptr && callee->isDeclaration()) {
       role = abi::Role::direct_call;
     } else if (name.starts_with("lock<") || name.starts_with("scoped_lock")) {

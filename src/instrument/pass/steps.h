@@ -10,6 +10,9 @@ namespace ordo::pass {
 // Marks the two hooks that stand for one read-modify-write which the runtime has no operation for.
 inline constexpr char update_loop_mark[] = "ordo.update_loop";
 
+// Marks the read of a lambda's capture that never changes.
+inline constexpr char capture_mark[] = "ordo.capture";
+
 // Turns atomic instructions into hooks that take the order as it was written.
 void lower_atomics(llvm::Function& function);
 

@@ -8,6 +8,10 @@ set(resources ${PROJECT_BINARY_DIR}/lib/ordo/googletest)
 file(COPY ${ORDO_GTEST_HEADERS}/gtest ${ORDO_GTEST_HEADERS}/gmock DESTINATION ${resources}/include)
 file(COPY ${ORDO_GMOCK_SOURCES}/gmock-cardinalities.cc ${ORDO_GMOCK_SOURCES}/gmock-spec-builders.cc
      DESTINATION ${resources}/include/gmock/src)
+find_file(ORDO_GTEST_LICENCE copyright PATHS /usr/share/doc/googletest NO_DEFAULT_PATH)
+if(ORDO_GTEST_LICENCE)  # Slim container images have no /usr/share/doc.
+  file(COPY ${ORDO_GTEST_LICENCE} DESTINATION ${resources})
+endif()
 foreach(library gtest gmock)
   get_target_property(archive GTest::${library} LOCATION)
   file(COPY ${archive} DESTINATION ${resources})

@@ -4,6 +4,9 @@
 // loop that takes the mutex until its condition holds. Really sleeping is explored only for the deadlock that may come
 // of it. A sleeper that is woken and leaves its loop is `covered`, unless it used up a notification while another
 // sleeper got none.
+//
+// A thread that took the mutex only to wait needs no spurious wake-up at all: the executions in which it takes the
+// mutex later cover those.
 #include "runtime/library/waits.h"
 
 #include <linux/futex.h>
@@ -67,16 +70,25 @@ Wake choose_wake(bool timed) {
   return wake;
 }
 
-int wait_for_condition(const void* condition, pthread_mutex_t* mutex, const timespec* time) {
+// A second word tells whether any thread has slept here that might have to sleep again after its wake-up.
+const void* late_sleepers(const void* condition) { return static_cast<const char*>(condition) + 1; }
+
+int wait_for_condition(const void* condition, pthread_mutex_t* mutex, const timespec* time,
+                       const std::unique_lock<std::mutex>* guard) {
+  const bool only_waits =
+      run.current->loops.only_came_to_wait(address_of(mutex), address_of(guard), guard ? sizeof *guard : 0) &&
+      time == nullptr;
   will_read(condition, 1);
   const Nanoseconds deadline = time ? to_nanoseconds(time) : INT64_MAX;
   const bool timed = !is_forever(deadline);
-  const Wake wake = choose_wake(timed);
+  const Wake wake = only_waits ? Wake::notification : choose_wake(timed);
+  if (wake == Wake::notification && !only_waits)
+    change_sleepers(late_sleepers(condition), Update::bit_or, 1, Order::relaxed);
   if (wake == Wake::notification) change_sleepers(condition, Update::bit_or, own_bit(), Order::relaxed);
   if (!timed) run.current->loops.note_blocked();
   unlock_mutex(mutex);
   if (wake == Wake::notification && !sleep_on(condition, Order::relaxed, timed)) {
-    run.current->must_sleep_in = run.current->loops.depth();
+    run.current->must_sleep_in = only_waits ? 0 : run.current->loops.depth();
     if (run.current->must_sleep_in == 0) covered();
   }
   lock_mutex(mutex, timed && wake != Wake::timeout);
@@ -92,6 +104,10 @@ int notify_condition(const void* condition, bool all) {
   will_read(condition, 1);
   const Value sleepers = perform_beside(condition, {.action = Action::load}, "notify").value;
   if (sleepers == 0) return 0;
+  // Reading 0 here although a late sleeper is among them loses nothing: another execution reads the 1.
+  if ((all || std::has_single_bit(sleepers)) &&
+      perform_beside(late_sleepers(condition), {.action = Action::load}).value == 0)
+    covered();
   if (all) change_sleepers(condition, Update::exchange, 0, Order::relaxed);
   if (!all) wake_one_of(condition, sleepers, Order::relaxed);
   return 0;
@@ -165,19 +181,21 @@ void give_up_sleeping() {
 
 void bind_waits(Bindings& bindings) {
   bindings.add({"pthread_cond_wait", "cnd_wait"}, [](const void* condition, pthread_mutex_t* mutex) {
-    return wait_for_condition(condition, mutex, nullptr);
+    return wait_for_condition(condition, mutex, nullptr, nullptr);
   });
   bindings.add("_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE",
                [](const void* condition, std::unique_lock<std::mutex>& lock) {
-                 wait_for_condition(condition, lock.mutex()->native_handle(), nullptr);
+                 wait_for_condition(condition, lock.mutex()->native_handle(), nullptr, &lock);
                });
-  bindings.add("pthread_cond_timedwait", wait_for_condition);
+  bindings.add("pthread_cond_timedwait", [](const void* condition, pthread_mutex_t* mutex, const timespec* time) {
+    return wait_for_condition(condition, mutex, time, nullptr);
+  });
   bindings.add("pthread_cond_clockwait",
                [](const void* condition, pthread_mutex_t* mutex, clockid_t, const timespec* time) {
-                 return wait_for_condition(condition, mutex, time);
+                 return wait_for_condition(condition, mutex, time, nullptr);
                });
   bindings.add("cnd_timedwait", [](const void* condition, pthread_mutex_t* mutex, const timespec* time) {
-    return wait_for_condition(condition, mutex, time) != 0 ? thrd_timedout : thrd_success;
+    return wait_for_condition(condition, mutex, time, nullptr) != 0 ? thrd_timedout : thrd_success;
   });
   bindings.add({"pthread_cond_signal", "cnd_signal", "_ZNSt18condition_variable10notify_oneEv"},
                [](const void* condition) { return notify_condition(condition, false); });

@@ -105,6 +105,40 @@ SCENARIO(keeps_what_it_saw_across_a_wait, verified, assertion) {
   lock.unlock();
 }
 
+SCENARIO(consumer_only_comes_to_wait, verified, deadlock) {
+  std::mutex mutex;
+  std::condition_variable filled;
+  int items = 0;
+  jthread consumer([&] {
+    for (int i = 0; i < 3; ++i) {
+      std::unique_lock lock(mutex);
+      filled.wait(lock, [&] { return items > 0; });
+      --items;
+    }
+  });
+  for (int i = 0; i < 3; ++i) {
+    const std::scoped_lock lock(mutex);
+    ++items;
+    if (i < 2 || !bug) filled.notify_one();
+  }
+}
+
+SCENARIO(reads_before_it_waits, verified, assertion) {
+  std::mutex mutex;
+  std::condition_variable changed;
+  int step = 0;
+  jthread setter([&] {
+    const std::scoped_lock lock(mutex);
+    step = 1;
+    changed.notify_one();
+  });
+  std::unique_lock lock(mutex);
+  const int before = step;
+  changed.wait(lock, [&] { return step == 1; });
+  assert(before == 1 || !bug);
+  lock.unlock();
+}
+
 SCENARIO(wait_without_a_predicate, verified, assertion) {
   std::mutex mutex;
   std::condition_variable_any changed;
