@@ -66,7 +66,9 @@ class Search {
         search_whole();
       } else if (!wider) {
         result.reason_frames.clear();
-        if (!sharded) result.verdict = Verdict::verified;
+        if (sharded) return result;
+        result.verdict = result.executions == 0 ? Verdict::incomplete : Verdict::verified;
+        if (result.executions == 0) result.reason = "no execution runs to its end; does ordo_assume exclude them all?";
         return result;
       } else if ((allowance = *wider).rounds > max_rounds_allowed) {
         result.verdict = Verdict::incomplete;

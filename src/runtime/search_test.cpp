@@ -121,6 +121,7 @@ TEST(Search, JobsAndShardsCoverTheSameExecutions) {
 }
 
 TEST(Search, ACutSearchProvesNothing) {
+  EXPECT_EQ(search(model("waits.cpp"), options_for("assumes_the_impossible", true)).verdict, Verdict::incomplete);
   SearchOptions options = options_for("many_orders_of_a_mutex");
   options.max_steps = 20;
   EXPECT_EQ(search(model("posix.c"), options).verdict, Verdict::incomplete);

@@ -317,3 +317,5 @@ SCENARIO(chooses_and_assumes, verified, assertion) {
   ordo_assume(bug || choice != 3);
   assert(choice < 3);
 }
+
+SCENARIO(assumes_the_impossible, verified, none) { ordo_assume(!bug); }
