@@ -55,7 +55,7 @@ const Step& perform_recorded(Operation& operation, const char* action, Address a
 
 }  // namespace
 
-void apply_site(Operation& operation) {
+[[gnu::always_inline]] void apply_site(Operation& operation) {
   const abi::Site* site = __ordo_frame ? __ordo_frame->site : nullptr;
   if (site != nullptr && site->role == abi::Role::update_loop) {
     operation.site = number_of(site);
@@ -115,7 +115,7 @@ void write_value(volatile void* pointer, std::size_t size, Value value) {
   }
 }
 
-const Step& perform_at(const volatile void* pointer, std::size_t size, Operation operation, const char* action) {
+const Step& perform_at(const volatile void* pointer, std::size_t size, Operation&& operation, const char* action) {
   const Address address = address_of(pointer);
   if (!in_arena(address)) [[unlikely]] {
     read_value(pointer, 1);

@@ -17,8 +17,12 @@ void apply_site(Operation& operation);
 
 // Performs a load, store or update of `size` bytes. `action` names it in a trace; null is the plain name.
 // Memory always holds the last write in modification order, which is what a plain read must see.
-const Step& perform_at(const volatile void* pointer, std::size_t size, Operation operation,
+const Step& perform_at(const volatile void* pointer, std::size_t size, Operation&& operation,
                        const char* action = nullptr);
+inline const Step& perform_at(const volatile void* pointer, std::size_t size, const Operation& operation,
+                              const char* action) {
+  return perform_at(pointer, size, Operation(operation), action);
+}
 
 // The same for a word that the library keeps beside the object at `pointer`. It starts as 0 and outlives the object.
 const Step& perform_beside(const volatile void* pointer, Operation operation, const char* action = nullptr);

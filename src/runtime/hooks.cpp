@@ -17,9 +17,9 @@ namespace {
 // Like the compiler, takes anything that is no order as seq_cst.
 Order order_of(int order) { return static_cast<Order>(std::min<unsigned>(order & 0xff, __ATOMIC_SEQ_CST)); }
 
-const Step& perform_users(const volatile void* pointer, std::size_t size, Operation operation) {
+const Step& perform_users(const volatile void* pointer, std::size_t size, Operation&& operation) {
   apply_site(operation);
-  return perform_at(pointer, size, operation);
+  return perform_at(pointer, size, std::forward<Operation>(operation));
 }
 
 void spend_round() {

@@ -113,7 +113,7 @@ class Shadow {
   }
 
   template <Kind kind>
-  bool access_word(const Accessor& who, Address address, std::uint8_t mask) {
+  [[gnu::always_inline]] bool access_word(const Accessor& who, Address address, std::uint8_t mask) {
     Cell& word = cell(address);
     Record* spare = nullptr;
     for (std::uint32_t i = word.head; i != 0; i = records_[i].next) {

@@ -50,9 +50,8 @@ bool Exhaustive::add_read(ThreadId thread) {
   const Operation& operation = *pending_[thread];
   Decision decision = decide(thread, operation, Kind::read);
   decision.location = pending_location(thread);
-  if (operation.lock && operation.guard.mask != 0 && !operation.blocking && !operation.optional && !pass_.tried_lock_) {
-    pass_.tried_lock_ = true;
-  }
+  const bool tries_lock = operation.lock && operation.guard.mask != 0 && !operation.blocking && !operation.optional;
+  if (tries_lock && (lock_bit(operation) & ~pass_.tried_locks_) != 0) pass_.tried_locks_ |= lock_bit(operation);
 
   const EventId at = graph_.size();
   const EventId previous = graph_.last_of(thread);

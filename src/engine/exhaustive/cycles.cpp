@@ -94,7 +94,7 @@ std::optional<Round> Round::previous() const {
 bool Round::silent(const Allowance& allowance) const {
   return std::ranges::all_of(only(*graph_, events_, is_write), [&](const Event& write) {
     if (cycle_.visible) return false;
-    if (write.operation.lock) return !allowance.loud_locks;
+    if (write.operation.lock) return (allowance.loud_locks & lock_bit(write.operation)) == 0;
     if (write.operation.repeated) {
       const auto reads_it = [&](const Event& read) {
         return read.kind == Kind::read && read.location == write.location;
@@ -105,8 +105,11 @@ bool Round::silent(const Allowance& allowance) const {
   });
 }
 
-bool Round::uses_locks() const {
-  return !only(*graph_, events_, [](const Event& event) { return is_write(event) && event.operation.lock; }).empty();
+std::uint64_t Round::locks() const {
+  std::uint64_t bits = 0;
+  for (const Event& write : only(*graph_, events_, is_write))
+    bits |= write.operation.lock ? lock_bit(write.operation) : 0;
+  return bits;
 }
 
 bool Round::repeats_stores() const {

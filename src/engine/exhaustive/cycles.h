@@ -10,13 +10,19 @@
 #include <span>
 
 #include "engine/exhaustive/graph.h"
+#include "engine/mix.h"
 
 namespace ordo::engine {
 
+// Mutexes that share a bit are treated alike, which costs only time.
+inline std::uint64_t lock_bit(const Operation& operation) {
+  return std::uint64_t{1} << mix(operation.location, 0) % 64;
+}
+
 struct Allowance {
   int rounds = 1;
-  bool loud_locks = false;   // A try-lock can tell that a cycle held a mutex.
-  bool loud_stores = false;  // Another thread can see a repeated store before the last round overwrites it.
+  std::uint64_t loud_locks = 0;  // By `lock_bit`: a try-lock can tell that a cycle held the mutex.
+  bool loud_stores = false;      // Another thread can see a repeated store before the last round overwrites it.
 
   bool operator==(const Allowance&) const = default;
 };
@@ -33,7 +39,7 @@ class Round {
   std::optional<Round> previous() const;
 
   bool silent(const Allowance& allowance) const;
-  bool uses_locks() const;
+  std::uint64_t locks() const;  // By `lock_bit`.
   bool repeats_stores() const;
   // The thread could have left it by a choice of its own.
   bool avoidable() const;

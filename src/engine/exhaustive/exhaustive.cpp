@@ -19,7 +19,7 @@ bool reads(const Operation& operation) {
 
 std::optional<Allowance> Pass::wider_allowance() const {
   Allowance wider = allowance_;
-  wider.loud_locks |= cut_lock_round_ && tried_lock_;
+  wider.loud_locks |= cut_locks_ & tried_locks_;
   wider.loud_stores |= cut_store_round_ && exposed_store_;
   wider.rounds += cut_loud_round_ && rounds_needed_ >= allowance_.rounds;
   return wider == allowance_ ? std::nullopt : std::optional(wider);

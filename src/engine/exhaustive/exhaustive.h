@@ -27,7 +27,7 @@ class Pass {
   // Once the pass is over: the allowance to search again with, unless it missed nothing.
   std::optional<Allowance> wider_allowance() const;
   // Whether the answer to that depends on executions which another shard may have.
-  bool needs_whole_view() const { return cut_loud_round_ || tried_lock_ || exposed_store_; }
+  bool needs_whole_view() const { return cut_loud_round_ || tried_locks_ != 0 || exposed_store_; }
 
  private:
   friend class Exhaustive;
@@ -37,8 +37,8 @@ class Pass {
 
   Allowance allowance_;
   std::atomic<bool> cut_loud_round_ = false;
-  std::atomic<bool> cut_lock_round_ = false;
-  std::atomic<bool> tried_lock_ = false;
+  std::atomic<std::uint64_t> cut_locks_ = 0;
+  std::atomic<std::uint64_t> tried_locks_ = 0;
   std::atomic<bool> cut_store_round_ = false;
   std::atomic<bool> exposed_store_ = false;
   std::atomic<int> rounds_needed_ = 0;

@@ -10,7 +10,7 @@ namespace ordo::engine {
 bool Exhaustive::stops_in_cycle(ThreadId thread, const Operation& operation) {
   const Round round(graph_, thread, graph_.events_of(thread).size(), operation.cycle);
   if (round.silent(pass_.allowance())) {
-    if (!pass_.cut_lock_round_ && round.uses_locks()) pass_.cut_lock_round_ = true;
+    if (const std::uint64_t locks = round.locks(); (locks & ~pass_.cut_locks_) != 0) pass_.cut_locks_ |= locks;
     if (!pass_.cut_store_round_ && round.repeats_stores()) pass_.cut_store_round_ = true;
     return true;
   }
