@@ -32,10 +32,11 @@ target_link_libraries(stress_faulty PRIVATE stress_harness Threads::Threads)
 # With every fault switched off the copies pass, so it is the fault that each test below catches.
 add_test(NAME stress_teeth.no_fault COMMAND stress_faulty --gtest_filter=Stress.Schedules:Stress.TripleBuffer)
 
+# The hang limit is short because ThreadSanitizer can deadlock when one thread crashes while another reports a race.
 function(expect_caught fault scenario)
   add_test(NAME stress_teeth.${fault} COMMAND stress_faulty --gtest_filter=Stress.${scenario})
   set_tests_properties(stress_teeth.${fault} PROPERTIES
-    ENVIRONMENT "ORDO_FAULT=${fault};ORDO_STRESS_SEED=1;ORDO_STRESS_SECONDS=10"
+    ENVIRONMENT "ORDO_FAULT=${fault};ORDO_STRESS_SEED=1;ORDO_STRESS_SECONDS=10;ORDO_STRESS_HANG_SECONDS=5"
     PASS_REGULAR_EXPRESSION "(ThreadSanitizer|stress failure): .*failed at seed")
 endfunction()
 
