@@ -133,7 +133,7 @@ std::string closing_line(const Result& result, const Method& method) {
   if (!method.memory_model.empty()) text += " under " + method.memory_model;
   if (!method.scope.empty()) text += fmt::format(" ({})", method.scope);
   if (result.verdict == Verdict::passed || result.verdict == Verdict::incomplete) text += ", which proves nothing";
-  if (!result.fixed_inputs.empty()) text += "; with fixed " + joined(result.fixed_inputs);
+  if (!result.fixed_inputs.empty()) text += "; inputs that ordo fixed: " + joined(result.fixed_inputs);
   return text + fmt::format(" [{:.2f} s]", result.seconds);
 }
 
