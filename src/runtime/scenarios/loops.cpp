@@ -232,7 +232,8 @@ SCENARIO(counts_its_retries, verified, assertion) {
   atomic<int> total{0};
   const auto add = [&] {
     int old = total.load(relaxed), retries = 0;
-    while (!total.compare_exchange_strong(old, old + 1, relaxed)) assert(++retries < 3 - bug);
+    while (!total.compare_exchange_strong(old, old + 1, relaxed)) ++retries;
+    assert(retries < 3 - bug);
   };
   jthread a(add), b(add), c(add);
 }
