@@ -11,8 +11,7 @@ struct Frame {
 };
 
 // Four frames make the writer refill a slot that the reader has used and handed back.
-void pass_frames(auto write, auto read) {
-  constexpr int last = 4;
+void pass_frames(auto write, auto read, int last = 4) {
   std::thread writer([&] {
     for (int number = 1; number <= last; ++number) write(Frame{number, number});
   });

@@ -1,6 +1,7 @@
 // The triple buffer's contract, on one thread and on two.
 #include <ordo/triple_buffer.h>
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <random>
@@ -17,19 +18,55 @@ TEST(TripleBuffer, ActsAsOneVariableWithAFreshFlag) {
   std::mt19937 random(1);
   int published = -1, fetched = -1;
   for (int step = 0; step < 2000; ++step) {
-    switch (random() % 3) {
+    switch (random() % 16) {
       case 0:
-        buffer.writer().write(published = step);
-        break;
-      case 1:
         buffer.writer().value() = -2;  // Never published.
         break;
-      default:
+      case 1:
+        buffer.writer().value() = published = step;
+        buffer.writer().publish();
+        break;
+      case 2:
+      case 3:
+      case 4:
         ASSERT_EQ(buffer.reader().fetch(), fetched != published);
         fetched = published;
+        break;
+      default:
+        buffer.writer().write(published = step);
     }
     ASSERT_EQ(buffer.reader().value(), fetched);
   }
+}
+
+TEST(TripleBuffer, NeverGivesTheWriterTheHandleThatTheReaderHas) {
+  int next = 0;
+  TripleBuffer<int> buffer(std::in_place, [&] { return next++; });
+  EXPECT_EQ(next, 3);
+  std::mt19937 random(1);
+  for (int step = 0; step < 200; ++step) {
+    const int handle = buffer.writer().value();
+    if (random() % 2 == 0) buffer.reader().fetch();
+    ASSERT_NE(handle, buffer.reader().value());
+    random() % 2 == 0 ? buffer.writer().write(handle) : buffer.writer().publish();
+  }
+}
+
+TEST(TripleBuffer, UsesAValuesOwnAssignment) {
+  struct Sum {
+    Sum(int start) : total(start) {}
+    Sum& operator=(int more) { return total += more, *this; }
+    int total;
+  };
+  TripleBuffer<Sum> buffer(100);
+  buffer.writer().write(1);
+  buffer.writer().write(2);
+  EXPECT_EQ(buffer.reader().read().total, 102);
+}
+
+TEST(TripleBuffer, LargeValuesGetNoRoomForMore) {
+  EXPECT_LT(sizeof(TripleBuffer<std::array<char, 4096>>), 3 * 4096 + 512);
+  EXPECT_EQ(sizeof(TripleBuffer<double>), sizeof(TripleBuffer<double, 0>));
 }
 
 TEST(TripleBuffer, HoldsMoveOnlyValues) {
@@ -52,6 +89,20 @@ TEST(TripleBuffer, HoldsOveralignedValuesThatCannotMove) {
   buffer.writer().publish();
   EXPECT_EQ(buffer.reader().read().number, 4);
   EXPECT_EQ(reinterpret_cast<std::uintptr_t>(&buffer.reader().value()) % 256, 0U);
+}
+
+TEST(TripleBuffer, ReaderSeesWholeSmallValuesInOrderUpToTheLast) {
+  constexpr int last = 200'000;
+  TripleBuffer<std::array<int, 4>> buffer;
+  const std::jthread writer([&] {
+    for (int number = 1; number <= last; ++number) buffer.writer().write({number, number, number, number});
+  });
+  for (int seen = 0; seen < last; std::this_thread::yield()) {
+    std::array<int, 4>& value = buffer.reader().read();
+    ASSERT_GE(value.front(), seen);
+    ASSERT_EQ(value.back(), seen = value.front());
+    value[1] = 0;
+  }
 }
 
 TEST(TripleBuffer, ReaderSeesWholeFramesInOrderUpToTheLast) {
