@@ -1,7 +1,7 @@
 // What the runtime needs of a search: who runs next, what each read sees, and what happens before what.
 //
 //   while (engine.begin()) {
-//     reset the program and run thread 0 up to its first operation;
+//     put the program back to the last of engine.marks(), or else reset it and run thread 0 up to its first operation;
 //     while (const Step* step = engine.step(thread, operation)) run step->thread up to its next operation;
 //     engine.ending() says how the execution ended;
 //   }
@@ -71,6 +71,11 @@ class Engine {
   // `thread`, the one that ran last, announces its next operation, which stays valid until a step completes it.
   // Null ends the execution.
   virtual const Step* step(ThreadId thread, const Operation& operation) = 0;
+  // Just before a step: offers to keep the program's state, so that later executions can begin with that call of
+  // `step`. Once an engine has declined, it declines for the rest of the execution.
+  virtual bool mark() { return false; }
+  // After begin(): how many of the marks, from the oldest, this execution passes too. The others are forgotten.
+  virtual std::size_t marks() const { return 0; }
   virtual Ending ending() const = 0;
   // Letters, digits, dots and dashes from which the engine's factory reproduces the execution so far.
   virtual std::string token() const = 0;

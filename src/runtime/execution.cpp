@@ -10,6 +10,7 @@
 #include "runtime/library/library.h"
 #include "runtime/memory.h"
 #include "runtime/recorder.h"
+#include "runtime/snapshots.h"
 #include "runtime/time.h"
 
 ordo::abi::Frame* __ordo_frame = nullptr;
@@ -24,14 +25,14 @@ Execution run;
 
 namespace {
 
-// Rounds of the user's loops in one execution; about a second's worth.
-constexpr std::int64_t max_rounds = std::int64_t{1} << 26;
 constexpr std::array<engine::Time, engine::max_threads> start_clock{};
 
 fiber::fcontext_t search_context = nullptr;
 ExceptionState* exception_state = nullptr;
 int* error_number = nullptr;
 std::bitset<engine::max_threads> opened_regions;
+Snapshots snapshots;
+bool wants_snapshot = false;
 
 // Whoever jumps passes the place where its own context is to be kept.
 void arrive(fiber::transfer_t from) { *static_cast<fiber::fcontext_t*>(from.data) = from.fctx; }
@@ -43,6 +44,7 @@ void park() {
 
 void resume(Thread& thread, fiber::fcontext_t& own) {
   run.current = &thread;
+  run.changed_threads |= thread.bit();
   run.accessor.thread = thread.id;
   __ordo_frame = thread.frame;
   *exception_state = thread.exceptions;
@@ -54,6 +56,14 @@ void resume(Thread& thread, fiber::fcontext_t& own) {
   park();
   fiber::jump_fcontext(search_context, static_cast<void*>(&run.current->context));
   __builtin_unreachable();
+}
+
+// The stack can be copied only while it is not in use. This returns again for each execution that begins here.
+[[gnu::noinline]] void offer_snapshot() {
+  if (run.recorder != nullptr || !run.shadow->can_mark() || !run.engine->mark()) return snapshots.put_off();
+  wants_snapshot = true;
+  park();
+  arrive(fiber::jump_fcontext(search_context, static_cast<void*>(&run.current->context)));
 }
 
 void run_handlers(HostVector<Callback>& handlers) {
@@ -88,6 +98,7 @@ void thread_main(fiber::transfer_t from) {
   __ordo_frame = nullptr;
   run_handlers(thread.exit_handlers);
   end_thread_locals(thread);
+  thread.returned = true;
   finish(false);
 }
 
@@ -96,7 +107,7 @@ Thread& create(ThreadId id, void* (*entry)(void*), void* argument) {
   opened_regions[id] = true;
   Thread& thread = run.threads[id];
   thread.id = id;
-  thread.finished = thread.detached = thread.backing_off = false;
+  thread.finished = thread.returned = thread.detached = thread.backing_off = false;
   thread.context = fiber::make_fcontext(pointer_to(stack_top(id)), stack_size, thread_main);
   thread.must_sleep_in = 0;
   thread.frame = nullptr;
@@ -114,6 +125,7 @@ Thread& create(ThreadId id, void* (*entry)(void*), void* argument) {
   thread.random_state = id;
   thread.loops.reset();
   run.live.push_back(&thread);
+  run.changed_threads |= thread.bit();
   return thread;
 }
 
@@ -125,6 +137,23 @@ void* run_main(void*) {
   arguments[given.size() + 1] = nullptr;
   for (const auto& [priority, constructor] : run.image->constructors()) constructor();
   exit_process(run.image->main()(static_cast<int>(given.size()) + 1, arguments, environ), true);
+}
+
+void start_afresh() {
+  reset_streams();
+  run.accessor = {.clock = start_clock.data()};
+  run.rounds_left = max_rounds;
+  run.live_blocks = 0;
+  run.foreign_access = {};
+  run.output.clear();
+  run.plain_output.clear();
+  run.exit_handlers.clear();
+  run.key_destructors.clear();
+  run.shared_exceptions.clear();
+  run.labels.reset();
+  run.symmetry.reset();
+  run.live.clear();
+  run.current = &create(0, run_main, nullptr);
 }
 
 }  // namespace
@@ -141,26 +170,15 @@ void install(const Image& image, Shadow& shadow, Sites& sites) {
 }
 
 void execute(engine::Engine& engine) {
-  run.image->restore(run.shadow->touched_image());
-  run.shadow->reset();
-  reset_streams();
   run.engine = &engine;
-  run.accessor = {.clock = start_clock.data()};
-  run.rounds_left = max_rounds;
-  run.live_blocks = 0;
-  run.foreign_access = {};
   run.finding.reset();
-  run.output.clear();
-  run.plain_output.clear();
-  run.exit_handlers.clear();
-  run.key_destructors.clear();
-  run.shared_exceptions.clear();
-  run.labels.reset();
-  run.symmetry.reset();
-  run.live.clear();
+  if (!snapshots.go_back(engine.marks())) start_afresh();
 
   const ExceptionState own = *exception_state;
-  resume(create(0, run_main, nullptr), search_context);
+  for (resume(*run.current, search_context); std::exchange(wants_snapshot, false);) {
+    snapshots.take();
+    resume(*run.current, search_context);
+  }
   *exception_state = own;
 }
 
@@ -179,6 +197,8 @@ const engine::Step& perform(Operation& operation) {
   const int own_error = *error_number;
   const std::uint64_t own_dependencies = __ordo_dependencies;
   run.in_model = false;
+  if (snapshots.is_due()) [[unlikely]]
+    offer_snapshot();
   const engine::Step* step = run.step = run.engine->step(thread.id, operation);
   if (step == nullptr) [[unlikely]]
     leave();

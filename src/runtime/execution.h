@@ -19,6 +19,9 @@ namespace ordo::runtime {
 
 class Recorder;
 
+// Rounds of the user's loops in one execution; about a second's worth.
+inline constexpr std::int64_t max_rounds = std::int64_t{1} << 26;
+
 // Why the program itself ended an execution.
 struct Finding {
   Verdict verdict = Verdict::failed;  // Or `error` for what cannot be modelled, or `incomplete` for a limit.
@@ -32,7 +35,21 @@ struct Finding {
   std::vector<const abi::Site*> frames{};
 };
 
-struct Execution {
+// What an execution has come to, beside its threads, its memory and its output. A snapshot has a copy.
+struct ExecutionState {
+  Thread* current = nullptr;
+  std::pair<Address, const abi::Site*> foreign_access;  // The last outside the model's memory, which may fault.
+  std::int64_t rounds_left = 0;
+  std::size_t live_blocks = 0;
+  HostVector<Callback> exit_handlers;
+  HostVector<Callback> key_destructors;  // The argument is the key.
+  HostVector<const void*> shared_exceptions;
+  Labels labels;
+  Symmetry symmetry;
+  HostVector<Thread*> live;  // All threads so far, main first.
+};
+
+struct Execution : ExecutionState {
   // Set once for the model, or for the search.
   const Image* image = nullptr;
   Shadow* shadow = nullptr;
@@ -46,22 +63,14 @@ struct Execution {
 
   // Whether the code that runs is the model's, or a library's on its behalf.
   bool in_model = false;
-  Thread* current = nullptr;
   Accessor accessor;
   const engine::Step* step = nullptr;
-  std::pair<Address, const abi::Site*> foreign_access;  // The last outside the model's memory, which may fault.
-  std::int64_t rounds_left = 0;
-  std::size_t live_blocks = 0;
   std::optional<Finding> finding;
   std::string output;        // Standard output and error together.
   std::string plain_output;  // Standard output alone.
-  HostVector<Callback> exit_handlers;
-  HostVector<Callback> key_destructors;  // The argument is the key.
-  HostVector<const void*> shared_exceptions;
-  Labels labels;
-  Symmetry symmetry;
-  HostVector<Thread*> live;  // All threads so far, main first.
   std::array<Thread, engine::max_threads> threads;
+  // One bit for each that may differ from the last snapshot, in more than `detached`.
+  std::uint64_t changed_threads = 0;
 };
 
 extern Execution run;
@@ -80,7 +89,8 @@ class HostScope {
 
 // Prepares this process to run the model.
 void install(const Image& image, Shadow& shadow, Sites& sites);
-// Runs the model once. Afterwards `run.finding` is set, or the engine says how the execution ended.
+// Runs the model once, from the start or from the engine's last mark. Afterwards `run.finding` is set, or the engine
+// says how the execution ended.
 void execute(engine::Engine& engine);
 // For a debugger: raises SIGTRAP on the stack of a thread that is stuck.
 void trap_in(Thread& thread);

@@ -19,7 +19,8 @@ constexpr int max_clock_jumps = 4;
 }  // namespace
 
 void LoopWatch::reset() {
-  depth_ = operations_ = busiest_rounds_ = 0;
+  loops_.clear();
+  operations_ = busiest_rounds_ = 0;
   written_size_ = 0;
   retries_.reset();
   section_ = {};
@@ -82,12 +83,13 @@ LoopWatch::Repeat LoopWatch::begin_round(std::uint32_t& handle, std::uint64_t re
                                          std::size_t& blocks) {
   const bool first = handle == 0;
   if (first) {
-    if (depth_ == 0) written_size_ = 0;
-    if (depth_ == loops_.size()) loops_.emplace_back();
-    handle = depth_ + 1;
+    if (!active()) written_size_ = 0;
+    loops_.emplace_back(site);
+    handle = depth();
   }
-  depth_ = handle;
-  Loop& loop = loops_[handle - 1];
+  // An exception may have left inner loops open.
+  while (depth() > handle) loops_.pop_back();
+  Loop& loop = loops_.back();
   const std::uint64_t header = mix(registers, state() + locks_);
   if (!first && header == loop.header && publications_ == loop.publications) blocks = loop.blocks;
   loop.header = header;
@@ -96,11 +98,6 @@ LoopWatch::Repeat LoopWatch::begin_round(std::uint32_t& handle, std::uint64_t re
   loop.reads = reads_;
   loop.first_operation_due = true;
   loop.opens_section = first && !section_.has_read && section_.operations == operations_;
-  if (first) {
-    loop.site = site;
-    loop.checkpoints = loop.busy_rounds = loop.clock_jumps = 0;
-    loop.unlock_due = false;
-  }
 
   // Brent's method: compare with the state at the last power of two.
   Repeat repeat = Repeat::no;
@@ -142,7 +139,7 @@ LoopWatch::Checkpoint LoopWatch::checkpoint(const Loop& loop, Point point) {
 }
 
 LoopWatch::Checkpoint* LoopWatch::find(Loop& loop, const Checkpoint& now) {
-  for (Checkpoint& then : std::span(loop.history).first(std::min<std::size_t>(loop.checkpoints, loop.history.size()))) {
+  for (Checkpoint& then : loop.history) {
     if (then.signature == now.signature && then.point == now.point) return &then;
   }
   return nullptr;
@@ -152,7 +149,7 @@ LoopWatch::Repeat LoopWatch::compare(Loop& loop, Point point, engine::Cycle& cyc
   Checkpoint now = checkpoint(loop, point);
   Checkpoint* then = find(loop, now);
   if (then == nullptr) {
-    loop.history[loop.checkpoints++ % loop.history.size()] = now;
+    loop.history.add(now);
     return Repeat::no;
   }
 
@@ -163,7 +160,7 @@ LoopWatch::Repeat LoopWatch::compare(Loop& loop, Point point, engine::Cycle& cyc
     cycle_site_ = loop.site;
     // Outer loops must see the same reads whether or not the engine keeps this cycle.
     const std::uint64_t dropped = reads_ - then->reads;
-    for (Loop& inner : std::span(&loop, loops_.data() + depth_)) inner.reads -= dropped;
+    for (Loop& inner : std::span(&loop, loops_.data() + depth())) inner.reads -= dropped;
     now.reads = reads_ -= dropped;
   }
   *then = now;
@@ -174,16 +171,14 @@ LoopWatch::Repeat LoopWatch::before_operation(engine::Operation& operation) {
   const std::uint64_t now = state();  // Before another thread can change what this one wrote.
   Repeat repeat = Repeat::no;
   if (operation.action == engine::Action::covered) return repeat;
-  for (std::uint32_t i = depth_; i-- > 0;) {
+  for (std::uint32_t i = depth(); i-- > 0;) {
     Loop& loop = loops_[i];
     if (std::exchange(loop.unlock_due, false))
       repeat = std::max(repeat, compare(loop, Point::after_unlock, operation.cycle));
     if (std::exchange(loop.first_operation_due, false))
       repeat = std::max(repeat, compare(loop, Point::first_operation, operation.cycle));
     if (!releases(operation.order)) continue;
-    for (std::size_t k = 0; k < std::min<std::size_t>(loop.checkpoints, loop.history.size()); ++k) {
-      loop.history[k].visible |= loop.history[k].state != now;
-    }
+    for (Checkpoint& checkpoint : loop.history) checkpoint.visible |= checkpoint.state != now;
   }
   return repeat;
 }
@@ -193,7 +188,7 @@ void LoopWatch::after_operation(const engine::Operation& operation, const engine
   if (step.wrote) section_.lock = 0;
   publications_ += step.wrote && operation.size == sizeof(void*) && operation.operand >> 32 != 0;
   if (step.retracted) {
-    for (Loop& loop : std::span(loops_).first(depth_)) {
+    for (Loop& loop : loops_) {
       loop.operations -= loop.operations == operations_;
       for (Checkpoint& checkpoint : loop.history) checkpoint.operations -= checkpoint.operations == operations_;
     }
@@ -205,7 +200,7 @@ void LoopWatch::after_operation(const engine::Operation& operation, const engine
 
 void LoopWatch::note_unlock(Address lock, std::uint32_t taken_at) {
   locks_ -= weight(lock);
-  for (Loop& loop : std::span(loops_).first(depth_)) {
+  for (Loop& loop : loops_) {
     if (taken_at > loop.operations) continue;
     loop.unlock_due = true;
     for (Checkpoint& checkpoint : loop.history) {
@@ -216,7 +211,7 @@ void LoopWatch::note_unlock(Address lock, std::uint32_t taken_at) {
 
 bool LoopWatch::only_came_to_wait(Address mutex, Address guard, std::size_t size) {
   if (!std::exchange(wait_ends_round_, false) || !active()) return false;
-  const Loop& loop = loops_[depth_ - 1];
+  const Loop& loop = loops_.back();
   return loop.opens_section && loop.operations == section_.operations && section_.lock == mutex &&
          section_.effects == effects_ + clock_reads_ &&
          (section_.end_written == 0 || (guard <= section_.first_written && section_.end_written <= guard + size));
@@ -224,10 +219,10 @@ bool LoopWatch::only_came_to_wait(Address mutex, Address guard, std::size_t size
 
 std::uint8_t* LoopWatch::plan_for_wait() {
   if (!active()) return nullptr;
-  Loop& loop = loops_[depth_ - 1];
+  Loop& loop = loops_.back();
   const Checkpoint now = checkpoint(loop, Point::wait);
   Checkpoint* then = find(loop, now);
-  return &(then ? *then : loop.history[loop.checkpoints++ % loop.history.size()] = now).plan;
+  return &(then ? *then : loop.history.add(now)).plan;
 }
 
 }  // namespace ordo::runtime

@@ -24,14 +24,14 @@ class LoopWatch {
   };
 
   void reset();
-  bool active() const { return depth_ != 0; }
+  bool active() const { return !loops_.empty(); }
 
   // `handle` is 0 in the first round and is kept by the caller. Repeats here are rounds without any operation.
   // `blocks` counts the thread's allocations. It goes back if the last round left no trace of its own, so that the next
   // can use the same addresses and so come to the same state.
   Repeat begin_round(std::uint32_t& handle, std::uint64_t registers, const abi::Site* site, std::size_t& blocks);
   void leave(std::uint32_t handle) {
-    depth_ = std::min(depth_, handle - 1);
+    if (handle <= depth()) loops_.erase(loops_.begin() + (handle - 1), loops_.end());
     retries_.leave();
   }
   // Comes before `begin_round` in a compare-exchange loop; see `RetryWatch`.
@@ -81,8 +81,8 @@ class LoopWatch {
   // Where the innermost loop keeps how a wait in the present state is to end; 0 at first. Null outside a loop.
   std::uint8_t* plan_for_wait();
   // The last operation made that plan. Later rounds follow it without one, and must look the same.
-  void note_plan(const engine::Step& step) { loops_[depth_ - 1].reads += engine::mix(step.value, step.wrote); }
-  std::uint32_t depth() const { return depth_; }
+  void note_plan(const engine::Step& step) { loops_.back().reads += engine::mix(step.value, step.wrote); }
+  std::uint32_t depth() const { return loops_.size(); }
 
   std::uint32_t operations() const { return operations_; }
   // How often time has had to jump for the loop that last asked.
@@ -105,20 +105,41 @@ class LoopWatch {
     std::uint8_t plan;
   };
 
+  // Most of the history is never used, so it is neither cleared nor copied.
+  struct History {
+    static constexpr std::uint32_t capacity = 16;
+
+    History() {}  // NOLINT(modernize-use-equals-default)
+    History(const History& other) { *this = other; }
+    History& operator=(const History& other) {
+      made = other.made;
+      for (std::uint32_t i = 0; i < std::min(made, capacity); ++i) entries[i] = other.entries[i];
+      return *this;
+    }
+
+    Checkpoint* begin() { return entries.data(); }
+    Checkpoint* end() { return begin() + std::min(made, capacity); }
+    Checkpoint& add(const Checkpoint& checkpoint) { return entries[made++ % capacity] = checkpoint; }
+
+    std::uint32_t made = 0;  // The last few are kept.
+    std::array<Checkpoint, capacity> entries;
+  };
+
   struct Loop {
+    explicit Loop(const abi::Site* start) : site(start) {}
+
     const abi::Site* site;
-    std::uint64_t header;  // The state at the start of the round.
-    std::uint64_t reads;
-    std::uint64_t stall_state;
-    std::uint32_t operations, clock_reads;
-    std::uint32_t publications;
-    std::size_t blocks;
-    std::uint32_t idle_rounds, busy_rounds;
-    std::uint32_t checkpoints;  // Ever made; the last few are kept.
-    std::uint8_t clock_jumps;
-    bool first_operation_due, unlock_due;
-    bool opens_section;  // The round began with nothing read since the last lock.
-    std::array<Checkpoint, 16> history;
+    std::uint64_t header = 0;  // The state at the start of the round.
+    std::uint64_t reads = 0;
+    std::uint64_t stall_state = 0;
+    std::uint32_t operations = 0, clock_reads = 0;
+    std::uint32_t publications = 0;
+    std::size_t blocks = 0;
+    std::uint32_t idle_rounds = 0, busy_rounds = 0;
+    std::uint8_t clock_jumps = 0;
+    bool first_operation_due = false, unlock_due = false;
+    bool opens_section = false;  // The round began with nothing read since the last lock.
+    History history;
   };
 
   // What the thread has done since it took a lock, as long as that includes no atomic write.
@@ -141,8 +162,7 @@ class LoopWatch {
   RetryWatch retries_;
   Section section_;
   bool wait_ends_round_ = false;
-  HostVector<Loop> loops_;
-  std::uint32_t depth_ = 0;
+  HostVector<Loop> loops_;  // Those that the thread is in, the innermost last.
   std::uint32_t operations_ = 0, residue_ = 0, clock_reads_ = 0, blocks_ = 0;
   std::uint32_t publications_ = 0;  // Writes of a value that may be an address.
   __uint128_t memory_ = 0;  // The sum of each word's change times its weight, so changes that are undone cancel.

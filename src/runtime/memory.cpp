@@ -19,6 +19,7 @@ Block* find_block(Address address) {
   if (std::ranges::find(run.live, &owner) == run.live.end()) return nullptr;
   const auto after = std::ranges::upper_bound(owner.blocks, address, {}, &Block::address);
   if (after == owner.blocks.begin() || address > after[-1].address + after[-1].size) return nullptr;
+  run.changed_threads |= owner.bit();  // The caller may change the block's state.
   return &after[-1];
 }
 

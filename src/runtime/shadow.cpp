@@ -16,29 +16,46 @@ T* reserve_array(std::size_t count) {
 
 }  // namespace
 
+// Copies may add a quarter to the records. Each record, and each entry of the log twice, may be a change.
 Shadow::Shadow()
     : cells_(reserve_array<Cell>(arena_size / 8)),
-      records_(reserve_array<Record>(capacity)),
+      records_(reserve_array<Record>(2 * capacity)),
       objects_(reserve_array<AtomicObject>(capacity)),
-      log_(reserve_array<AtomicAccess>(capacity)) {
-  reset();
-}
+      log_(reserve_array<AtomicAccess>(capacity)),
+      journal_(reserve_array<Change>(4 * capacity)),
+      journal_end_(journal_) {}
 
 Shadow::~Shadow() {
   munmap(cells_, arena_size / 8 * sizeof(Cell));
-  munmap(records_, capacity * sizeof(Record));
-  munmap(objects_, capacity * sizeof(AtomicObject));
-  munmap(log_, capacity * sizeof(AtomicAccess));
+  munmap(records_, 2 * sizeof(Record) * capacity);
+  munmap(objects_, sizeof(AtomicObject) * capacity);
+  munmap(log_, sizeof(AtomicAccess) * capacity);
+  munmap(journal_, 4 * sizeof(Change) * capacity);
 }
 
-void Shadow::reset() {
-  if (++epoch_ == 0) {
-    madvise(cells_, arena_size / 8 * sizeof(Cell), MADV_DONTNEED);
-    epoch_ = 1;
+Shadow::Mark Shadow::mark() { return {++epoch_, used_, objects_used_, log_used_, changes(), touched_image_.size()}; }
+
+void Shadow::rewind(const Mark& mark) {
+  Change* const first = journal_ + mark.journal;
+  for (const Change* change = std::exchange(journal_end_, first); change-- != first;) {
+    std::memcpy(change->word, &change->old, sizeof change->old);
   }
-  used_ = log_used_ = 1;
-  objects_used_ = 0;
-  touched_image_.clear();
+  epoch_ = mark.epoch;
+  used_ = mark.records;
+  objects_used_ = mark.objects;
+  log_used_ = mark.log;
+  touched_image_.resize(mark.touched_image);
+}
+
+void Shadow::renew(Cell& cell) {
+  remember(&cell);
+  if (std::exchange(cell.epoch, epoch_) == 0 && &cell < cells_ + image_limit / 8) {
+    touched_image_.push_back(&cell - cells_);
+  }
+  for (std::uint32_t* link = &cell.head; *link != 0; link = &records_[used_++].next) {
+    records_[used_] = records_[*link];
+    *link = used_;
+  }
 }
 
 bool Shadow::check(const Accessor& who, Conflict::Kind kind, ThreadId thread, engine::Time time, bool wrote,
@@ -123,6 +140,7 @@ const Conflict* Shadow::access_atomic(const Accessor& who, Address address, std:
     object = &objects_[objects_used_ - 1];
   }
   log_[log_used_] = {object->accesses, who.clock[who.thread], site, who.thread, writes};
+  remember(&object->accesses);
   object->accesses = log_used_++;
   return nullptr;
 }
@@ -143,18 +161,19 @@ const Conflict* Shadow::begin_object(const Accessor& who, Address address, std::
     *record = {record->next, objects_used_, who.thread, mask_of(word, end), Kind::atomic};
   }
   objects_[objects_used_++] = {.address = address,
-                               .size = static_cast<std::uint32_t>(size),
-                               .accesses = 0,
                                .name = generation << address_bits | (address - abi::image_base),
                                .initial = 0,
+                               .accesses = 0,
                                .is_new = true,
                                .uninitialized = unwritten,
                                .shared = false,
-                               .first_thread = who.thread};
+                               .first_thread = who.thread,
+                               .size = static_cast<std::uint32_t>(size)};
   return nullptr;
 }
 
 const Conflict* Shadow::note_write(const Accessor& who, AtomicObject& object, std::uint32_t access) {
+  remember(&log_[access].site);
   log_[access].wrote = true;
   for (Address word = object.address, end = word + object.size; word < end; word = (word | 7) + 1) {
     const std::uint8_t mask = mask_of(word, end);

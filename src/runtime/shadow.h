@@ -3,9 +3,14 @@
 // Each 8 bytes of the model have a list of records: the last write of each byte, and the reads since then that no
 // other record implies. An atomic object is one record, with a log of its own accesses. A plain write ends it, and
 // the next atomic access begins a new object from the value in memory.
+//
+// Every change since a mark can be undone: a word's list is copied when it is first used after one, and a journal has
+// the old contents of all else.
 #pragma once
 
 #include <bit>
+#include <cstring>
+#include <span>
 
 #include "engine/engine.h"
 #include "runtime/layout.h"
@@ -31,14 +36,15 @@ struct Conflict {
 
 struct AtomicObject {
   Address address;
-  std::uint32_t size;
-  std::uint32_t accesses;  // The newest entry of its log.
   engine::Value name;
   engine::Value initial;  // For the caller to fill in while `is_new`.
+  // These eight bytes go into the journal at each access, after which the caller may change them.
+  std::uint32_t accesses;  // The newest entry of its log.
   bool is_new;
   bool uninitialized;
   bool shared;  // For the caller to keep.
   ThreadId first_thread;
+  std::uint32_t size;
 };
 
 class Shadow {
@@ -50,10 +56,25 @@ class Shadow {
   Shadow(const Shadow&) = delete;
   Shadow& operator=(const Shadow&) = delete;
 
-  // Forgets all accesses.
-  void reset();
-  // The offsets in the image, in units of 8 bytes, that were accessed since the last reset.
-  const HostVector<std::uint32_t>& touched_image() const { return touched_image_; }
+  // How far everything is filled. The default is the state before any access.
+  struct Mark {
+    std::uint32_t epoch = 1;
+    std::uint32_t records = 1;
+    std::uint32_t objects = 0;
+    std::uint32_t log = 1;
+    std::size_t journal = 0;
+    std::size_t touched_image = 0;
+  };
+
+  // Marks cost records, so they stop well before those run out.
+  bool can_mark() const { return used_ < capacity / 4; }
+  Mark mark();
+  // Forgets all accesses since `mark`, and the marks since.
+  void rewind(const Mark& mark);
+  // Grows with the accesses.
+  std::size_t changes() const { return journal_end_ - journal_; }
+  // The offsets in the image, in units of 8 bytes, that have been accessed, in the order of their first accesses.
+  std::span<const std::uint32_t> touched_image() const { return touched_image_; }
 
   // Each returns the conflict, if there is one. `kind` is read, write, fresh (memory begins) or dead (it ends).
   template <Kind kind>
@@ -75,7 +96,7 @@ class Shadow {
 
  private:
   struct Cell {
-    std::uint32_t epoch;
+    std::uint32_t epoch;  // Of the last access, or 0.
     std::uint32_t head;
   };
   struct Record {
@@ -88,9 +109,13 @@ class Shadow {
   struct AtomicAccess {
     std::uint32_t next;
     engine::Time time;
-    std::uint32_t site;
+    std::uint32_t site;  // From here on, eight bytes for the journal.
     ThreadId thread;
     bool wrote;
+  };
+  struct Change {
+    void* word;
+    std::uint64_t old;
   };
   static constexpr std::uint32_t capacity = 1 << 27;
 
@@ -103,13 +128,14 @@ class Shadow {
   }
 
   Cell& cell(Address address) {
-    const Address index = (address - abi::image_base) / 8;
-    Cell& cell = cells_[index];
-    if (cell.epoch != epoch_) {
-      cell = {epoch_, 0};
-      if (index < image_limit / 8) touched_image_.push_back(index);
-    }
+    Cell& cell = cells_[(address - abi::image_base) / 8];
+    if (cell.epoch != epoch_) renew(cell);
     return cell;
+  }
+
+  void remember(void* word) {
+    journal_end_->word = word;
+    std::memcpy(&journal_end_++->old, word, sizeof(Change::old));
   }
 
   template <Kind kind>
@@ -133,7 +159,7 @@ class Shadow {
   }
 
   Record* add_record(Cell& word) {
-    if (used_ == capacity) [[unlikely]] {
+    if (used_ >= capacity) [[unlikely]] {
       conflict_ = {.kind = Conflict::Kind::out_of_memory};
       return nullptr;
     }
@@ -142,6 +168,7 @@ class Shadow {
     return &records_[used_++];
   }
 
+  void renew(Cell& cell);
   // The rare cases of an access of that kind against `record`. False if they conflict.
   bool examine(const Accessor& who, Record& record, Kind kind, Address address, std::uint8_t mask);
   bool check(const Accessor& who, Conflict::Kind kind, ThreadId thread, engine::Time time, bool wrote, Address address);
@@ -153,7 +180,9 @@ class Shadow {
   Record* records_;
   AtomicObject* objects_;
   AtomicAccess* log_;
-  std::uint32_t epoch_ = 0;
+  Change* journal_;
+  Change* journal_end_;
+  std::uint32_t epoch_ = 1;
   std::uint32_t used_ = 1;
   std::uint32_t objects_used_ = 0;
   std::uint32_t log_used_ = 1;

@@ -15,7 +15,7 @@ std::uint64_t bit(ThreadId thread) { return std::uint64_t{1} << thread; }
 void Symmetry::reset() {
   broken_ = false;
   twins_ = watched_ = know_themselves_ = 0;
-  members_[0] = {};
+  members_.assign(1, {});
   used_between_joins_.clear();
 }
 
@@ -30,6 +30,7 @@ ThreadId Symmetry::twin_for(std::uint64_t likeness) const {
 }
 
 void Symmetry::note_spawn(ThreadId child, ThreadId twin, std::uint64_t likeness) {
+  if (child >= members_.size()) members_.resize(child + 1);
   Member& parent = members_[run.current->id];
   parent.child = child;
   parent.likeness = likeness;
@@ -37,7 +38,6 @@ void Symmetry::note_spawn(ThreadId child, ThreadId twin, std::uint64_t likeness)
   members_[child] = {.parent = run.current->id, .twin = twin, .first = twin == 0 ? child : members_[twin].first};
   members_[members_[child].first].group |= bit(child);
   if (twin == 0) return;
-  used_ = true;
   twins_ |= bit(twin) | bit(child);
   watched_ |= bit(child);
 }

@@ -8,8 +8,6 @@
 // If a check fails, or the search finds anything at all, it starts again without symmetry.
 #pragma once
 
-#include <array>
-
 #include "runtime/shadow.h"
 
 namespace ordo::runtime {
@@ -18,8 +16,8 @@ class Symmetry {
  public:
   void enable(bool enabled) { enabled_ = enabled; }
   void reset();
-  // Whether any execution so far has had twins.
-  bool used() const { return used_; }
+  // Whether the execution has had twins.
+  bool used() const { return twins_ != 0; }
   // After an execution: whether it told twins apart.
   bool broken() const;
 
@@ -52,12 +50,11 @@ class Symmetry {
   void check_operation(ThreadId thread, engine::Operation& operation, const AtomicObject* object);
 
   bool enabled_ = false;
-  bool used_ = false;
   bool broken_ = false;
   std::uint64_t twins_ = 0;
   std::uint64_t watched_ = 0;  // Twins before their first operation, and threads with joins put off.
   std::uint64_t know_themselves_ = 0;
-  std::array<Member, engine::max_threads> members_;
+  HostVector<Member> members_;  // By thread.
   HostVector<const AtomicObject*> used_between_joins_;
 };
 

@@ -36,8 +36,11 @@ struct ExceptionState {
 };
 
 struct Thread {
+  std::uint64_t bit() const { return std::uint64_t{1} << id; }
+
   ThreadId id = 0;
   bool finished = false;
+  bool returned = false;  // It has finished, and no variable is left on its stack.
   bool detached = false;
   bool backing_off = false;  // std::lock has failed to get all its mutexes.
   // The depth of a loop in which this thread was woken, and is of interest only if it sleeps again, or 0; see

@@ -60,8 +60,8 @@ class Worker {
       run.recorder = count == 1 ? &*naming : nullptr;
       std::optional<Result> result = checker_.check(*engine);
       run.recorder = nullptr;
-      if (run.symmetry.used()) {
-        if (!crew_.used_symmetry) crew_.used_symmetry = true;
+      if (!used_symmetry_ && run.symmetry.used()) crew_.used_symmetry = used_symmetry_ = true;
+      if (used_symmetry_) {
         // Nothing that is found is believed until it is found again without symmetry.
         if (result || run.symmetry.broken() || exhaustive_->breaks_symmetry() || !exhaustive_->load_buffering().empty())
           return {};
@@ -149,6 +149,7 @@ class Worker {
   Checker checker_;
   engine::Exhaustive* exhaustive_ = nullptr;
   int slot_ = 0;
+  bool used_symmetry_ = false;
   std::uint64_t executions_ = 0;
   std::uint64_t abandoned_ = 0;
   std::uint64_t steps_ = 0;

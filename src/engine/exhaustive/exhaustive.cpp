@@ -40,7 +40,6 @@ Exhaustive::Exhaustive(ExhaustiveOptions options, Pass& pass)
     : options_(std::move(options)), pass_(pass), branches_(options_.shard, options_.shards) {}
 
 bool Exhaustive::begin() {
-  for (const ThreadId thread : graph_.threads()) time_[thread] = 0;
   for (bool viable = std::exchange(again_, false); !viable;) {
     Decision event;
     Decision after;
@@ -55,10 +54,44 @@ bool Exhaustive::begin() {
       viable = add_branch(*branch, event);
     }
   }
-  replayed_ = 0;
-  stopped_ = retracted_ = 0;
-  cut_loud_round_ = false;
+  rewind();
   return true;
+}
+
+bool Exhaustive::mark() {
+  if (extended_ || options_.replay) return false;
+  const ThreadId running = replayed_ == 0 ? 0 : graph_[replayed_ - 1].thread;
+  marks_.push_back({replayed_, static_cast<std::uint32_t>(marked_places_.size())});
+  for (const ThreadId thread : graph_.threads()) {
+    if (graph_.spawn_of(thread) >= replayed_) break;
+    // The thread that runs is about to announce its operation.
+    const Operation& pending = thread == running ? start_operation : *pending_[thread];
+    marked_places_.push_back({&pending, time_[thread], pending.cycle, pending.action, thread});
+  }
+  return true;
+}
+
+void Exhaustive::rewind() {
+  for (const EventId unchanged = graph_.take_unchanged(); !marks_.empty() && marks_.back().replayed > unchanged;) {
+    marked_places_.resize(marks_.back().places);
+    marks_.pop_back();
+  }
+  replayed_ = time_[0] = 0;
+  stopped_ = retracted_ = 0;
+  extended_ = cut_loud_round_ = false;
+  if (marks_.empty()) return;
+
+  replayed_ = marks_.back().replayed;
+  for (const Place& place : std::span(marked_places_).subspan(marks_.back().places)) {
+    pending_[place.thread] = place.pending;
+    pending_location_[place.thread] = -1;
+    time_[place.thread] = place.time;
+    // What step() would have found when the thread announced it, had the graph been as it is now.
+    if (place.cycle.length != 0 && place.time == graph_.events_of(place.thread).size() &&
+        stops_in_cycle(place.thread, place.action, place.cycle)) {
+      stopped_ |= std::uint64_t{1} << place.thread;
+    }
+  }
 }
 
 const Step* Exhaustive::step(ThreadId thread, const Operation& operation) {
@@ -71,8 +104,9 @@ const Step* Exhaustive::step(ThreadId thread, const Operation& operation) {
       end(Ending::diverged);
       return nullptr;
     }
-  } else if (operation.cycle.length != 0 && stops_in_cycle(thread, operation)) {
+  } else if (operation.cycle.length != 0 && stops_in_cycle(thread, operation.action, operation.cycle)) {
     stopped_ |= std::uint64_t{1} << thread;
+    extended_ |= replayed_ == graph_.size();
     if (replayed_ == graph_.size() && !retract_round(thread, operation.cycle)) return nullptr;
   }
   return next_step();
@@ -110,6 +144,7 @@ inline const Step* Exhaustive::step_for(EventId id) {
 // Any policy reaches every execution. This one keeps to a thread while it can, and leaves a blocked thread alone
 // until the last write lets it through, so that most locks and waits need no branch at all.
 bool Exhaustive::extend() {
+  extended_ = true;
   if (graph_.size() >= options_.max_steps) return end(Ending::too_long);
   if (options_.replay && moves_made_ < options_.replay->size()) {
     return follow((*options_.replay)[moves_made_++]) || end(Ending::impossible);
@@ -122,7 +157,7 @@ bool Exhaustive::extend() {
   for (const ThreadId thread : graph_.threads()) {
     if (has_untried_write(thread)) return add(thread);
   }
-  note_rounds_needed();
+  note_what_loops_need();
   return end(judge_ending(graph_, pending_, pass_.allowance().loud_stores));
 }
 
@@ -173,7 +208,7 @@ bool Exhaustive::end(Ending ending) {
   return false;
 }
 
-void Exhaustive::note_rounds_needed() {
+void Exhaustive::note_what_loops_need() {
   if (graph_.repeated_stores() > 0 && !pass_.exposed_store_ && exposes_repeated_store(graph_))
     pass_.exposed_store_ = true;
   if (graph_.cycles() == 0 && !cut_loud_round_) return;

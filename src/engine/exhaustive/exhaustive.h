@@ -1,7 +1,8 @@
 // The engine that reaches every consistent execution of a program, each once.
 //
-// It keeps one execution graph. For each branch of the search it edits the graph, has the program replay it, and
-// then adds the program's further operations one by one, leaving a branch behind for every other way to add each.
+// It keeps one execution graph. For each branch of the search it edits the graph, has the program replay it from the
+// last mark before the edit, and then adds the program's further operations one by one, leaving a branch behind for
+// every other way to add each.
 #pragma once
 
 #include <array>
@@ -58,6 +59,8 @@ class Exhaustive final : public Engine {
 
   bool begin() override;
   const Step* step(ThreadId thread, const Operation& operation) override;
+  bool mark() override;
+  std::size_t marks() const override { return marks_.size(); }
   Ending ending() const override { return ending_; }
   std::string token() const override { return make_token(graph_); }
 
@@ -77,7 +80,21 @@ class Exhaustive final : public Engine {
   double share_left() const { return branches_.share_left(); }
 
  private:
+  struct Mark {
+    EventId replayed;
+    std::uint32_t places;  // Where its threads begin in `marked_places_`.
+  };
+  // A thread at a mark. `pending` can be read only once the program is back there, hence the two copies from it.
+  struct Place {
+    const Operation* pending;
+    Time time;
+    Cycle cycle;
+    Action action;
+    ThreadId thread;
+  };
+
   // exhaustive.cpp: replaying the trail, and choosing the thread that extends it.
+  void rewind();
   const Step* next_step();
   const Step* step_for(EventId id);
   bool extend();
@@ -86,7 +103,7 @@ class Exhaustive final : public Engine {
   bool has_untried_write(ThreadId thread);
   int pending_location(ThreadId thread);
   bool end(Ending ending);
-  void note_rounds_needed();
+  void note_what_loops_need();
 
   // branching.cpp: the ways to add an event. Each returns false if the graph has become a dead end.
   Decision decide(ThreadId thread, const Operation& operation, Kind kind);
@@ -105,7 +122,7 @@ class Exhaustive final : public Engine {
   void list_places(const Decision& write);
 
   // waiting.cpp: what to do when a thread comes round to the same state.
-  bool stops_in_cycle(ThreadId thread, const Operation& operation);
+  bool stops_in_cycle(ThreadId thread, Action action, Cycle cycle);
   bool retract_round(ThreadId thread, Cycle cycle);
 
   ExhaustiveOptions options_;
@@ -118,8 +135,12 @@ class Exhaustive final : public Engine {
   std::size_t moves_made_ = 0;
   bool followed_ = false;  // Some operation has had to follow a twin's.
 
+  std::vector<Mark> marks_;
+  std::vector<Place> marked_places_;
+
   // The present execution.
   EventId replayed_ = 0;
+  bool extended_ = false;  // It has gone past the graph that it began with.
   std::array<Time, max_threads> time_{};
   std::array<const Operation*, max_threads> pending_{};
   std::array<int, max_threads> pending_location_{};

@@ -178,6 +178,7 @@ void Graph::join_consumed(Clock into, EventId last, std::uint64_t which) const {
 }
 
 void Graph::truncate(EventId size) {
+  unchanged_ = std::min(unchanged_, size);
   while (size_ > size) {
     const Event& event = events_[--size_];
     by_thread_[event.thread].pop_back();

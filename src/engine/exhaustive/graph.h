@@ -6,6 +6,7 @@
 
 #include <array>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "engine/exhaustive/clock.h"
@@ -79,6 +80,8 @@ class Graph {
 
   void append(const Decision& decision);
   void truncate(EventId size);
+  // How many events have stayed as they were since the last call.
+  EventId take_unchanged() { return std::exchange(unchanged_, size_); }
 
   EventId size() const { return size_; }
   const Event& operator[](EventId id) const { return events_[id]; }
@@ -93,6 +96,7 @@ class Graph {
   const std::vector<ThreadId>& threads() const { return threads_; }
   const std::vector<EventId>& events_of(ThreadId thread) const { return by_thread_[thread]; }
   EventId last_of(ThreadId thread) const { return by_thread_[thread].empty() ? no_event : by_thread_[thread].back(); }
+  EventId spawn_of(ThreadId thread) const { return spawn_of_[thread]; }
   bool finished(ThreadId thread) const;
   EventId first_write_of(ThreadId thread) const;
 
@@ -127,6 +131,7 @@ class Graph {
 
   std::vector<Event> events_;
   EventId size_ = 0;
+  EventId unchanged_ = 0;
   mutable std::vector<ClockWord> clocks_;
   mutable std::array<ClockWord, max_clock_words> scratch_{};
   int words_ = 1;

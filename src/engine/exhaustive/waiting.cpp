@@ -7,15 +7,15 @@
 
 namespace ordo::engine {
 
-bool Exhaustive::stops_in_cycle(ThreadId thread, const Operation& operation) {
-  const Round round(graph_, thread, graph_.events_of(thread).size(), operation.cycle);
+bool Exhaustive::stops_in_cycle(ThreadId thread, Action action, Cycle cycle) {
+  const Round round(graph_, thread, graph_.events_of(thread).size(), cycle);
   if (round.silent(pass_.allowance())) {
     if (const std::uint64_t locks = round.locks(); (locks & ~pass_.cut_locks_) != 0) pass_.cut_locks_ |= locks;
     if (!pass_.cut_store_round_ && round.repeats_stores()) pass_.cut_store_round_ = true;
     return true;
   }
   if (round.spurious_retry()) return true;
-  if (operation.action == Action::covered) return false;
+  if (action == Action::covered) return false;
   if (round.repetitions() <= pass_.allowance().rounds) return false;
   cut_loud_round_ = true;
   if (!pass_.cut_loud_round_) pass_.cut_loud_round_ = true;
