@@ -57,7 +57,17 @@ struct HostAllocator {
   bool operator==(const HostAllocator&) const = default;
 };
 
+// Snapshots copy many of these, and most are empty.
 template <class T>
-using HostVector = std::vector<T, HostAllocator<T>>;
+struct HostVector : std::vector<T, HostAllocator<T>> {
+  using Base = std::vector<T, HostAllocator<T>>;
+  using Base::Base;
+  HostVector(const HostVector&) = default;
+  HostVector(HostVector&&) = default;
+  [[gnu::always_inline]] HostVector& operator=(const HostVector& other) {
+    other.empty() ? Base::clear() : void(Base::operator=(other));
+    return *this;
+  }
+};
 
 }  // namespace ordo::runtime

@@ -16,7 +16,7 @@ T* reserve_array(std::size_t count) {
 
 }  // namespace
 
-// Copies may add a quarter to the records. Each record, and each entry of the log twice, may be a change.
+// Copies go past the capacity before anything checks it. Each record, and each entry of the log twice, may be a change.
 Shadow::Shadow()
     : cells_(reserve_array<Cell>(arena_size / 8)),
       records_(reserve_array<Record>(2 * capacity)),
@@ -33,7 +33,7 @@ Shadow::~Shadow() {
   munmap(journal_, 4 * sizeof(Change) * capacity);
 }
 
-Shadow::Mark Shadow::mark() { return {++epoch_, used_, objects_used_, log_used_, changes(), touched_image_.size()}; }
+Shadow::Mark Shadow::mark() { return {epoch_ += 2, used_, objects_used_, log_used_, changes(), touched_image_.size()}; }
 
 void Shadow::rewind(const Mark& mark) {
   Change* const first = journal_ + mark.journal;
@@ -47,15 +47,29 @@ void Shadow::rewind(const Mark& mark) {
   touched_image_.resize(mark.touched_image);
 }
 
-void Shadow::renew(Cell& cell) {
-  remember(&cell);
-  if (std::exchange(cell.epoch, epoch_) == 0 && &cell < cells_ + image_limit / 8) {
-    touched_image_.push_back(&cell - cells_);
+// Memory that begins and ends over and over must not use up records, so a word shares a list at most twice an epoch.
+Address Shadow::cover_words(const Accessor& who, Kind kind, Address address, Address end) {
+  const auto is_replaced = [&](std::uint32_t list) {
+    for (; list != 0; list = records_[list].next) {
+      const Record& record = records_[list];
+      const bool passes = kind == Kind::fresh ? record.kind <= Kind::dead
+                                              : record.kind <= Kind::fresh && ordered(who, record.thread, record.time);
+      if (record.mask != 0 && !passes) return false;
+    }
+    return true;
+  };
+  const std::uint32_t shared = used_;
+  if (shared >= capacity) return address;
+  const Address begin = address;
+  Cell* word = &cells_[(address - abi::image_base) / 8];
+  for (std::uint32_t checked = 0; address + 8 <= end; address += 8, ++word) {
+    if (word->epoch >= epoch_ && (word->epoch == epoch_ || kind != Kind::dead)) break;
+    if (word->head != checked && !is_replaced(checked = word->head)) break;
+    if (word->epoch < epoch_) open(*word, epoch_ + 1);
+    word->head = shared;
   }
-  for (std::uint32_t* link = &cell.head; *link != 0; link = &records_[used_++].next) {
-    records_[used_] = records_[*link];
-    *link = used_;
-  }
+  if (address != begin) records_[used_++] = {0, who.clock[who.thread], who.thread, 0xff, kind};
+  return address;
 }
 
 bool Shadow::check(const Accessor& who, Conflict::Kind kind, ThreadId thread, engine::Time time, bool wrote,

@@ -5,12 +5,13 @@
 // the next atomic access begins a new object from the value in memory.
 //
 // Every change since a mark can be undone: a word's list is copied when it is first used after one, and a journal has
-// the old contents of all else.
+// the old contents of all else. Words that one access covers whole may share a list, which is copied in the same way.
 #pragma once
 
 #include <bit>
 #include <cstring>
 #include <span>
+#include <utility>
 
 #include "engine/engine.h"
 #include "runtime/layout.h"
@@ -58,7 +59,7 @@ class Shadow {
 
   // How far everything is filled. The default is the state before any access.
   struct Mark {
-    std::uint32_t epoch = 1;
+    std::uint32_t epoch = 2;
     std::uint32_t records = 1;
     std::uint32_t objects = 0;
     std::uint32_t log = 1;
@@ -79,7 +80,9 @@ class Shadow {
   // Each returns the conflict, if there is one. `kind` is read, write, fresh (memory begins) or dead (it ends).
   template <Kind kind>
   const Conflict* access(const Accessor& who, Address address, std::size_t size) {
-    for (const Address end = address + size; address < end; address = (address | 7) + 1) {
+    const Address end = address + size;
+    if (kind != Kind::read && size >= 16 && address % 8 == 0) address = cover_words(who, kind, address, end);
+    for (; address < end; address = (address | 7) + 1) {
       if (!access_word<kind>(who, address, mask_of(address, end))) [[unlikely]]
         return &conflict_;
     }
@@ -96,7 +99,7 @@ class Shadow {
 
  private:
   struct Cell {
-    std::uint32_t epoch;  // Of the last access, or 0.
+    std::uint32_t epoch;  // Of the last access, or 0; plus 1 if the list is shared.
     std::uint32_t head;
   };
   struct Record {
@@ -129,8 +132,19 @@ class Shadow {
 
   Cell& cell(Address address) {
     Cell& cell = cells_[(address - abi::image_base) / 8];
-    if (cell.epoch != epoch_) renew(cell);
+    if (cell.epoch == epoch_) return cell;
+    open(cell, epoch_);
+    for (std::uint32_t* link = &cell.head; *link != 0; link = &records_[used_++].next) {
+      records_[used_] = records_[*link];
+      *link = used_;
+    }
     return cell;
+  }
+
+  void open(Cell& cell, std::uint32_t epoch) {
+    remember(&cell);
+    if (std::exchange(cell.epoch, epoch) == 0 && &cell < cells_ + image_limit / 8) [[unlikely]]
+      touched_image_.push_back(&cell - cells_);
   }
 
   void remember(void* word) {
@@ -168,7 +182,8 @@ class Shadow {
     return &records_[used_++];
   }
 
-  void renew(Cell& cell);
+  // The common case of a long access that is no read. Returns where it stopped.
+  Address cover_words(const Accessor& who, Kind kind, Address address, Address end);
   // The rare cases of an access of that kind against `record`. False if they conflict.
   bool examine(const Accessor& who, Record& record, Kind kind, Address address, std::uint8_t mask);
   bool check(const Accessor& who, Conflict::Kind kind, ThreadId thread, engine::Time time, bool wrote, Address address);
@@ -182,7 +197,7 @@ class Shadow {
   AtomicAccess* log_;
   Change* journal_;
   Change* journal_end_;
-  std::uint32_t epoch_ = 1;
+  std::uint32_t epoch_ = 2;
   std::uint32_t used_ = 1;
   std::uint32_t objects_used_ = 0;
   std::uint32_t log_used_ = 1;

@@ -11,7 +11,7 @@ namespace ordo::runtime {
 namespace {
 
 // What a snapshot costs, in the units of work.
-const std::int64_t base_cost = getenv("BASE") ? atoi(getenv("BASE")) : 32;
+constexpr std::int64_t base_cost = 32;
 constexpr std::size_t bytes_per_unit = 256;
 
 std::uint64_t& global_word(std::uint32_t offset) { return reinterpret_cast<std::uint64_t*>(abi::image_base)[offset]; }

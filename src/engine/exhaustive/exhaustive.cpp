@@ -61,7 +61,7 @@ bool Exhaustive::begin() {
 bool Exhaustive::mark() {
   if (extended_ || options_.replay) return false;
   const ThreadId running = replayed_ == 0 ? 0 : graph_[replayed_ - 1].thread;
-  marks_.push_back({replayed_, static_cast<std::uint32_t>(marked_places_.size())});
+  marks_.push_back({graph_.version(replayed_), replayed_, static_cast<std::uint32_t>(marked_places_.size())});
   for (const ThreadId thread : graph_.threads()) {
     if (graph_.spawn_of(thread) >= replayed_) break;
     // The thread that runs is about to announce its operation.
@@ -72,7 +72,7 @@ bool Exhaustive::mark() {
 }
 
 void Exhaustive::rewind() {
-  for (const EventId unchanged = graph_.take_unchanged(); !marks_.empty() && marks_.back().replayed > unchanged;) {
+  while (!marks_.empty() && !graph_.still_has(marks_.back().replayed, marks_.back().version)) {
     marked_places_.resize(marks_.back().places);
     marks_.pop_back();
   }

@@ -81,6 +81,7 @@ class Exhaustive final : public Engine {
 
  private:
   struct Mark {
+    std::uint64_t version;
     EventId replayed;
     std::uint32_t places;  // Where its threads begin in `marked_places_`.
   };

@@ -51,6 +51,7 @@ void Graph::append(const Decision& decision) {
   Event& event = events_[id];
   static_cast<Decision&>(event) = decision;
   std::vector<EventId>& siblings = by_thread_[event.thread];
+  event.serial = ++appends_;
   event.source = no_event;
   event.order = event.operation.order;
   event.completes = true;
@@ -178,7 +179,6 @@ void Graph::join_consumed(Clock into, EventId last, std::uint64_t which) const {
 }
 
 void Graph::truncate(EventId size) {
-  unchanged_ = std::min(unchanged_, size);
   while (size_ > size) {
     const Event& event = events_[--size_];
     by_thread_[event.thread].pop_back();

@@ -6,7 +6,6 @@
 
 #include <array>
 #include <unordered_map>
-#include <utility>
 #include <vector>
 
 #include "engine/exhaustive/clock.h"
@@ -44,6 +43,7 @@ struct Decision {
 };
 
 struct Event : Decision {
+  std::uint64_t serial = 0;
   Value value = 0;  // Read or written.
   Time time = 0;    // From 1 within the thread.
   EventId previous = no_event;
@@ -80,8 +80,10 @@ class Graph {
 
   void append(const Decision& decision);
   void truncate(EventId size);
-  // How many events have stayed as they were since the last call.
-  EventId take_unchanged() { return std::exchange(unchanged_, size_); }
+
+  // Names the first `size` events as they are now. The name changes if any of them is taken away or added again.
+  std::uint64_t version(EventId size) const { return size == 0 ? 0 : events_[size - 1].serial; }
+  bool still_has(EventId size, std::uint64_t name) const { return size <= size_ && version(size) == name; }
 
   EventId size() const { return size_; }
   const Event& operator[](EventId id) const { return events_[id]; }
@@ -131,7 +133,7 @@ class Graph {
 
   std::vector<Event> events_;
   EventId size_ = 0;
-  EventId unchanged_ = 0;
+  std::uint64_t appends_ = 0;
   mutable std::vector<ClockWord> clocks_;
   mutable std::array<ClockWord, max_clock_words> scratch_{};
   int words_ = 1;

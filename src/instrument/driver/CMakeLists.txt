@@ -17,5 +17,11 @@ target_compile_definitions(ordo_driver PRIVATE ORDO_CLANG_VERSION="${ORDO_CLANG_
 target_compile_options(ordo_driver PRIVATE -O1)
 target_link_libraries(ordo_driver PRIVATE ordo_llvm_support)
 
+add_library(ordo_watch MODULE watch.cpp)
+target_compile_options(ordo_watch PRIVATE -O1)
+set_target_properties(ordo_watch PROPERTIES
+  PREFIX "" OUTPUT_NAME ordo-watch LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ordo)
+add_dependencies(ordo_driver ordo_watch)
+
 ordo_add_test(builder_test SOURCES builder_test.cpp LIBRARIES ordo_driver GTest::gmock)
 set_source_files_properties(builder_test.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,6 +1,6 @@
 // Compiles and links through the cache.
-// A compilation takes two entries: its command leads to the list of files that it read last time, and the command
-// with those files' contents leads to the object. So no preprocessor run is needed to find a hit.
+// A result takes two entries: its command leads to the questions that it asked last time, and the command with
+// their answers leads to the result. So no preprocessor run is needed to find a hit.
 #include "instrument/driver/builder.h"
 
 #include <algorithm>
@@ -40,49 +40,11 @@ Command compile_command(const Source& source, const std::vector<std::string>& la
   return command;
 }
 
-// One source on its way to being an object.
-struct Compilation {
-  Command command;  // Without the names of its outputs, which differ from run to run.
-  fs::path output;
-  std::string key;
-  std::string dependencies;  // As -MD wrote them.
-  std::optional<std::string> object;
-
-  fs::path dependency_file() const { return output.native() + ".d"; }
-
-  std::optional<std::string> object_key() const {
-    const std::optional<std::string> inputs = inputs_digest(parse_dependency_file(dependencies), command);
-    if (!inputs) return std::nullopt;
-    return digest(std::vector{key, *inputs});
-  }
-
-  void look_up(const Cache& cache) {
-    key = command_digest(command);
-    dependencies = cache.get(key).value_or("");
-    if (dependencies.empty()) return;
-    if (const auto found = object_key()) object = cache.get(*found);
-    if (object) write_file(output, *object);
-  }
-
-  void store(const Cache& cache, std::chrono::system_clock::time_point started) const {
-    const auto found = object_key();
-    // After an edit during the compilation, the object may not match the files as they are now.
-    if (!found || any_changed_since(parse_dependency_file(dependencies), started)) return;
-    cache.put(*found, *object);
-    cache.put(key, dependencies);
-  }
-};
-
-Object describe(const Source& source, const Compilation& compilation) {
-  Object object{source,
-                compilation.output,
-                digest(*compilation.object),
-                read_symbols(*compilation.object),
-                user_files(parse_dependency_file(compilation.dependencies)),
-                {}};
+Object describe(const Source& source, const fs::path& file, const std::string& bytes, const std::string& dependencies) {
+  Object object{source, file, digest(bytes), read_symbols(bytes), user_files(parse_dependency_file(dependencies)), {}};
   std::vector<std::string> parts = portable_flags(source.flags);
-  for (const fs::path& file : object.user_files) {
-    std::string text = read_file(file).value_or("");
+  for (const fs::path& user_file : object.user_files) {
+    std::string text = read_file(user_file).value_or("");
     std::erase(text, '\r');  // Git changes line ends between machines.
     parts.push_back(digest(text));
   }
@@ -96,40 +58,90 @@ fs::path Builder::scratch_file(const std::string& name) {
   return folder_.path() / (std::to_string(++files_made_) + "-" + name);
 }
 
-std::vector<Object> Builder::compile(const std::vector<Source>& sources, const std::vector<std::string>& last_flags) {
-  std::vector<Compilation> compilations(sources.size());
-  std::vector<std::size_t> missing;
-  std::vector<Command> commands;
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    Compilation& compilation = compilations[i];
-    require_source(sources[i].file);
-    compilation.command = compile_command(sources[i], last_flags);
-    compilation.output = scratch_file(sources[i].file.stem().native() + ".o");
-    if (cache_.enabled()) compilation.look_up(cache_);
-    if (compilation.object) continue;
-    missing.push_back(i);
-    append(commands.emplace_back(compilation.command),
-           {"-MD", "-MT", "object", "-MF", compilation.dependency_file(), "-o", compilation.output});
+// One run of the compiler or the linker.
+struct Builder::Step {
+  Command command;
+  std::string key;  // Of the command, but for the names of scratch files, which differ from run to run.
+  std::vector<fs::path> outputs;
+  std::string refusal;
+  std::vector<std::string> results = {};  // The bytes of each output.
+
+  std::string result_key(const std::string& answers, std::size_t output) const {
+    return digest({key, answers, std::to_string(output)});
   }
+
+  bool look_up(const Cache& cache) {
+    const std::optional<std::string> questions = cache.get(key);
+    const std::optional<std::string> answers = questions ? answers_digest(*questions) : std::nullopt;
+    if (!answers) return false;
+    std::vector<std::string> found;
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      std::optional<std::string> bytes = cache.get(result_key(*answers, i));
+      if (!bytes) return false;
+      found.push_back(std::move(*bytes));
+    }
+    results = std::move(found);
+    write_file(outputs.front(), results.front());
+    fs::permissions(outputs.front(), fs::perms::owner_all);
+    return true;
+  }
+
+  bool read_results() {
+    for (const fs::path& output : outputs) results.push_back(read_file(output).value_or(""));
+    return std::ranges::none_of(results, &std::string::empty);
+  }
+
+  void store(const Cache& cache, const Inputs& inputs) const {
+    for (std::size_t i = 0; i < results.size(); ++i) cache.put(result_key(inputs.answers, i), results[i]);
+    cache.put(key, inputs.questions);
+  }
+
+  fs::path log() const { return outputs.front().native() + ".log"; }
+};
+
+void Builder::run(std::vector<Step>& steps) {
+  std::vector<Step*> missing;
+  std::vector<Command> commands;
+  std::vector<Variables> variables;
+  for (Step& step : steps) {
+    if (step.look_up(cache_)) continue;
+    missing.push_back(&step);
+    commands.push_back(step.command);
+    if (cache_.enabled()) variables.push_back(start_watch(step.log()));
+  }
+  if (missing.empty()) return;
 
   const auto started = std::chrono::system_clock::now();
-  const std::vector<Finished> finished = run_all(commands, jobs_, should_stop_);
+  const std::vector<Finished> finished = run_all(commands, jobs_, should_stop_, variables);
   std::string refusal;
   for (std::size_t i = 0; i < missing.size(); ++i) {
-    Compilation& compilation = compilations[missing[i]];
-    compilation.object = read_file(compilation.output);
-    compilation.dependencies = read_file(compilation.dependency_file()).value_or("");
-    if (finished[i].status != 0 || !compilation.object || compilation.dependencies.empty()) {
-      if (refusal.empty()) refusal = "cannot compile " + sources[missing[i]].file.native() + "\n" + finished[i].output;
-    } else if (cache_.enabled()) {
-      compilation.store(cache_, started);
+    Step& step = *missing[i];
+    if (finished[i].status != 0 || !step.read_results()) {
+      if (refusal.empty()) refusal = step.refusal + "\n" + finished[i].output;
+    } else if (const std::optional<Inputs> inputs = watched_inputs(step.log(), folder_.path(), started)) {
+      step.store(cache_, *inputs);
     }
   }
-  if (!missing.empty()) cache_.trim();
+  cache_.trim();
   if (!refusal.empty()) throw std::runtime_error(refusal);
+}
 
+std::vector<Object> Builder::compile(const std::vector<Source>& sources, const std::vector<std::string>& last_flags) {
+  std::vector<Step> steps;
+  for (const Source& source : sources) {
+    require_source(source.file);
+    const Command command = compile_command(source, last_flags);
+    const fs::path object = scratch_file(source.file.stem().native() + ".o");
+    const fs::path dependencies = object.native() + ".d";
+    steps.push_back(
+        {command, command_digest(command), {object, dependencies}, "cannot compile " + source.file.native()});
+    append(steps.back().command, {"-MD", "-MT", "object", "-MF", dependencies, "-o", object});
+  }
+  run(steps);
   std::vector<Object> objects;
-  for (std::size_t i = 0; i < sources.size(); ++i) objects.push_back(describe(sources[i], compilations[i]));
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    objects.push_back(describe(sources[i], steps[i].outputs[0], steps[i].results[0], steps[i].results[1]));
+  }
   return objects;
 }
 
@@ -138,31 +150,16 @@ fs::path Builder::link(const Command& linker, const std::vector<Object>& objects
   const fs::path& source = objects.front().source.file;
   const fs::path result = scratch_file(source.stem());
   Command command = linker;
-  append(command, libraries);
-  // Only the linker knows which file a -l flag means, so such a link cannot be looked up.
-  const bool cached = cache_.enabled() && std::none_of(command.begin(), command.end(),
-                                                       [](const std::string& word) { return word.starts_with("-l"); });
-  std::string key;
-  if (cached) {
-    std::vector parts{command_digest(command)};
-    for (const Object& object : objects) parts.push_back(object.digest);
-    key = digest(parts);
-    if (const std::optional<std::string> bytes = cache_.get(key)) {
-      write_file(result, *bytes);
-      fs::permissions(result, fs::perms::owner_all);
-      return result;
-    }
+  Command described = linker;
+  for (const Object& object : objects) {
+    command.push_back(object.file);
+    described.push_back(object.digest);
   }
-
-  command = linker;
-  for (const Object& object : objects) command.push_back(object.file);
   append(command, libraries);
   append(command, {"-o", result});
-  const Finished finished = run_all({command}, 1, should_stop_).front();
-  const std::optional<std::string> bytes = read_file(result);
-  if (finished.status != 0 || !bytes)
-    throw std::runtime_error("cannot link " + source.native() + "\n" + finished.output);
-  if (cached) cache_.put(key, *bytes);
+  append(described, libraries);
+  std::vector<Step> steps{{command, command_digest(described), {result}, "cannot link " + source.native()}};
+  run(steps);
   return result;
 }
 

@@ -45,6 +45,11 @@ class Builder {
   std::filesystem::path scratch_file(const std::string& name);
 
  private:
+  struct Step;
+
+  // Takes each step's results from the cache, or else runs it.
+  void run(std::vector<Step>& steps);
+
   Cache cache_;
   int jobs_;
   std::function<bool()> should_stop_;

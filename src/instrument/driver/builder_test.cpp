@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "instrument/driver/scratch_test.h"
+#include "instrument/driver/toolchain.h"
 
 namespace ordo::driver {
 namespace {
@@ -76,6 +77,90 @@ TEST_F(Driver, SeesAHeaderThatWasOnlyProbed) {
   EXPECT_THAT(defined(), ElementsAre());
   write("local.h", "");
   EXPECT_THAT(defined(), ElementsAre("found"));
+}
+
+TEST_F(Driver, SeesANewHeaderHoweverItsNameIsWritten) {
+  const std::vector<std::string> flags{"-Ifirst/include", "-Isecond/include", "-Wp,-Ithird"};
+  write("main.c",
+        "#include \"../a.h\"\n#define HAS(a, b) __has_include(<a##b.h>)\n#if HAS(pas, ted)\nint pasted;\n#endif");
+  write("first/include/other.h", "");
+  write("second/include/other.h", "");
+  write("second/a.h", "int second;");
+  EXPECT_THAT(defined(flags), ElementsAre("second"));
+  write("first/a.h", "int first;");
+  EXPECT_THAT(defined(flags), ElementsAre("first"));
+  write("third/pasted.h", "");
+  EXPECT_THAT(defined(flags), ElementsAre("first", "pasted"));
+  defined(flags);
+  EXPECT_FALSE(compiled_);
+}
+
+TEST_F(Driver, SeesWhereALinkLeads) {
+  write("main.c", "#include \"a.h\"\n#include \"link.h\"");
+  for (const char* name : {"a.h", "copy.h"}) write(name, "#pragma once\n#ifdef SEEN\nint twice;\n#endif\n#define SEEN");
+  fs::create_symlink("a.h", "link.h");
+  EXPECT_THAT(defined(), ElementsAre());
+  fs::remove("link.h");
+  fs::create_symlink("copy.h", "link.h");
+  EXPECT_THAT(defined(), ElementsAre("twice"));
+}
+
+TEST_F(Driver, SeesFilesThatAreNotHeaders) {
+  write("main.c", "int NAME;\nasm(\".include \\\"more.s\\\"\");");
+  write("outer.cfg", "@inner.cfg");
+  write("inner.cfg", "-DNAME=one");
+  write("more.s", ".globl x; x:");
+  const std::vector<std::string> flags{"--config=./outer.cfg"};
+  EXPECT_THAT(defined(flags), ElementsAre("one", "x"));
+  write("inner.cfg", "-DNAME=two");
+  EXPECT_THAT(defined(flags), ElementsAre("two", "x"));
+  write("more.s", ".globl y; y:");
+  EXPECT_THAT(defined(flags), ElementsAre("two", "y"));
+}
+
+TEST_F(Driver, DoesNotKeepWhatDependsOnTheTime) {
+  for (const std::string macro : {"__DATE__", "__TIMESTAMP__"}) {
+    write("main.c", "const char* when = " + macro + ";");
+    compile();
+    compile();
+    EXPECT_TRUE(compiled_) << macro;
+  }
+}
+
+TEST_F(Driver, DoesNotKeepWhatChangedWhileItCompiled) {
+  write("second/a.h", "int second;");
+  write("first/other.h", "");
+  write("main.c", "#include <a.h>");
+  // The builder's last question comes once the compiler has ended, and before the result is stored.
+  const auto compile_and_then = [&](const fs::path& file, const char* text) {
+    fs::remove_all("cache");
+    std::optional<Builder> builder;
+    builder.emplace(Cache("cache"), 1, [&] {
+      if (fs::exists(builder->scratch_file("").parent_path() / "1-main.o")) write(file, text);
+      return false;
+    });
+    builder->compile({{"main.c", {"-Ifirst", "-Isecond"}}}, {});
+    return defined({"-Ifirst", "-Isecond"});
+  };
+  EXPECT_THAT(compile_and_then("second/a.h", "int edited;"), ElementsAre("edited"));
+  EXPECT_THAT(compile_and_then("first/a.h", "int first;"), ElementsAre("first"));
+}
+
+TEST_F(Driver, SeesALibraryThatTheLinkerFinds) {
+  write("main.c", "int one;");
+  const auto link = [&] {
+    Builder builder(Cache("cache"), 1, [this] { return !(compiled_ = true); });
+    const std::vector<Object> objects = builder.compile({{"main.c", {}}}, {});
+    compiled_ = false;
+    const fs::path linked = builder.link({lld(), "-shared"}, objects, {"-Lfirst", "-Lsecond", "--library=more"});
+    return read_symbols(read_file(linked).value()).defined;
+  };
+  write("second/libmore.a", "second = 1;");
+  EXPECT_THAT(link(), ElementsAre("one", "second"));
+  link();
+  EXPECT_FALSE(compiled_);
+  write("first/libmore.a", "first = 1;");
+  EXPECT_THAT(link(), ElementsAre("first", "one"));
 }
 
 TEST_F(Driver, RecoversFromADamagedCache) {

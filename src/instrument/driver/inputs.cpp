@@ -1,40 +1,25 @@
-// What a compilation read, and how to tell later whether it would read the same again.
+// What a compiler or linker read, and how to tell later whether it would read the same again.
 // Files are compared by content, since timestamps miss quick edits and restored files.
 #include "instrument/driver/inputs.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringSet.h>
-#include <sys/stat.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/TargetParser/Host.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
-#include <ctime>
 #include <map>
 #include <set>
 
 #include "instrument/driver/files.h"
 #include "instrument/driver/toolchain.h"
+#include "instrument/driver/watch.h"
 
 namespace ordo::driver {
 
 namespace fs = std::filesystem;
 
 namespace {
-
-constexpr std::array include_variables{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
-constexpr std::array other_variables{"CCC_OVERRIDE_OPTIONS", "COMPILER_PATH", "LIBRARY_PATH", "SOURCE_DATE_EPOCH"};
-constexpr std::array include_flags{"-I", "-iquote", "-isystem", "-idirafter", "--include-directory="};
-constexpr int deepest_include_name = 8;
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
-std::chrono::nanoseconds to_duration(const timespec& time) {
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
 
 // Real paths, resolving each folder once.
 std::vector<fs::path> real_paths(const std::vector<std::string>& files) {
@@ -49,53 +34,70 @@ std::vector<fs::path> real_paths(const std::vector<std::string>& files) {
   return paths;
 }
 
-std::set<fs::path> include_path(const std::vector<std::string>& inputs, const Command& command) {
-  // `-include` looks in the working directory first.
-  std::set<fs::path> folders{".", "/usr/local/include", "/usr/include"};
-  for (const fs::path& file : user_files(inputs)) folders.insert(file.parent_path());
-  for (const char* name : include_variables) {
-    const std::string list = variable(name);
-    for (const llvm::StringRef folder : llvm::split(list, ':')) folders.insert(folder.str());
+// What -march=native stands for.
+std::string processor() {
+  std::set<std::string> features;
+  for (const auto& feature : llvm::sys::getHostCPUFeatures()) {
+    if (feature.second) features.insert(feature.first().str());
   }
-  for (std::size_t i = 0; i < command.size(); ++i) {
-    for (const std::string_view flag : include_flags) {
-      if (!command[i].starts_with(flag)) continue;
-      folders.insert(command[i] == flag && i + 1 < command.size() ? command[i + 1] : command[i].substr(flag.size()));
-    }
-  }
-  return folders;
+  return llvm::sys::getHostCPUName().str() + " " + llvm::join(features, " ");
 }
 
-void add_components(llvm::StringRef path, llvm::StringSet<>& components) {
-  for (const llvm::StringRef component : llvm::split(path, '/')) components.insert(component);
+// The variable with `value` put before what it holds.
+std::string prepended(const char* name, const std::string& value) {
+  const char* old = std::getenv(name);
+  return std::string(name) + "=" + value + (old != nullptr && *old != '\0' ? std::string(":") + old : "");
 }
 
-void add_probed_names(llvm::StringRef text, llvm::StringSet<>& components) {
-  constexpr llvm::StringLiteral probe = "__has_include";
-  for (std::size_t at = text.find(probe); at != llvm::StringRef::npos; at = text.find(probe, at + 1)) {
-    const llvm::StringRef line = text.slice(at, text.find('\n', at));
-    const std::size_t open = line.find_first_of("<\"");
-    if (open == llvm::StringRef::npos) continue;
-    add_components(line.slice(open + 1, line.find_first_of(">\"", open + 1)), components);
-  }
+auto records_of(std::string_view text) { return llvm::split(llvm::StringRef(text).rtrim('\0'), '\0'); }
+
+// Two writes within one tick of a file system's clock leave the same stamp. The kernel's tick is less than a compiler
+// takes to open its first file, but some file systems count whole seconds, or every other one.
+bool may_be_written_since(const std::string& file, std::chrono::system_clock::time_point time) {
+  struct stat status{};
+  if (stat(file.c_str(), &status) != 0) return false;
+  const std::chrono::seconds whole(status.st_ctim.tv_sec + (status.st_ctim.tv_nsec == 0 ? 2 : 0));
+  return whole + std::chrono::nanoseconds(status.st_ctim.tv_nsec) > time.time_since_epoch();
 }
 
-// Adds the files below `folder` whose relative path is made of `components` alone. Any name that was included is
-// such a path, so a header that newly hides another shows up, while an unrelated new file does not.
-void find_candidates(const fs::path& folder, const llvm::StringSet<>& components, int depth,
-                     std::set<std::string>& found) {
+std::string names_in(const fs::path& folder) {
+  std::set<std::string> names;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
        entry.increment(error)) {
-    if (!components.contains(entry->path().filename().native())) continue;
-    std::error_code ignored;
-    if (!entry->is_directory(ignored)) {
-      found.insert(entry->path());
-    } else if (depth < deepest_include_name) {
-      find_candidates(entry->path(), components, depth + 1, found);
-    }
+    names.insert(entry->path().filename());
   }
+  return llvm::join(names, "/");
 }
+
+class Answers {
+ public:
+  std::optional<std::string> to(Question question, const std::string& subject) {
+    if (question == Question::unrepeatable) return std::nullopt;
+    if (question == Question::code) return stamp(question, subject.c_str());
+    if (question == Question::variable) {
+      const char* value = std::getenv(subject.c_str());
+      return value != nullptr ? std::string("=") + value : "";
+    }
+    if (question == Question::real_path) {
+      std::error_code ignored;
+      return fs::canonical(subject, ignored);
+    }
+    struct stat status{};
+    if (stat(subject.c_str(), &status) != 0) return "";
+    // `#pragma once` and the search path depend on which paths lead to one file.
+    const std::size_t number = numbers_.try_emplace({status.st_dev, status.st_ino}, numbers_.size()).first->second;
+    const std::string file = std::to_string(number) + " " + std::to_string(status.st_mode) + " ";
+    if (question == Question::presence) return file;
+    if (S_ISDIR(status.st_mode)) return file + names_in(subject);
+    if (!S_ISREG(status.st_mode)) return std::nullopt;
+    const std::optional<std::string> bytes = read_file(subject);
+    return bytes ? file + digest(*bytes) : file;
+  }
+
+ private:
+  std::map<std::pair<dev_t, ino_t>, std::size_t> numbers_;
+};
 
 }  // namespace
 
@@ -115,16 +117,18 @@ std::vector<std::string> parse_dependency_file(std::string_view text) {
   return words;
 }
 
+std::vector<fs::path> user_files(const std::vector<std::string>& inputs) {
+  std::vector<fs::path> files = real_paths(inputs);
+  std::erase_if(files, is_system_file);
+  return files;
+}
+
 std::string command_digest(const Command& command) {
   std::vector<std::string> parts = command;
   parts.push_back(fs::current_path());
-  for (const char* name : include_variables) parts.push_back(variable(name));
-  for (const char* name : other_variables) parts.push_back(variable(name));
-  if (struct stat program{}; stat(command.front().c_str(), &program) == 0) {
-    parts.push_back(std::to_string(program.st_size) + " " + std::to_string(to_duration(program.st_ctim).count()));
-  }
   for (auto word = command.begin() + 1; word != command.end(); ++word) {
-    // The whole word, or what follows the `=` of a flag such as -fpass-plugin=FILE.
+    if (word->ends_with("=native")) parts.push_back(processor());
+    // The whole word, or what follows the `=` of a flag such as -fpass-plugin=FILE, whose loading is not watched.
     const fs::path named = word->substr(word->starts_with('-') ? word->find('=') + 1 : 0);
     if (std::error_code ignored; fs::is_regular_file(named, ignored)) {
       parts.push_back(digest(read_file(named).value_or("")));
@@ -133,33 +137,55 @@ std::string command_digest(const Command& command) {
   return digest(parts);
 }
 
-std::optional<std::string> inputs_digest(const std::vector<std::string>& inputs, const Command& command) {
-  std::vector<std::string> parts = inputs;
-  llvm::StringSet<> components;
-  for (const std::string& input : inputs) {
-    const std::optional<std::string> text = read_file(input);
-    if (!text) return std::nullopt;
-    parts.push_back(digest(*text));
-    add_components(input, components);
-    add_probed_names(*text, components);
+Variables start_watch(const fs::path& log) {
+  write_file(log, "");
+  // A path in LD_PRELOAD could have no space. A ccache that stands in for Clang would answer without looking.
+  return {prepended("LD_PRELOAD", "ordo-watch.so"), prepended("LD_LIBRARY_PATH", resources()), "CCACHE_DISABLE=1",
+          std::string(watch_log_variable) + "=" + log.native()};
+}
+
+std::optional<Inputs> watched_inputs(const fs::path& log, const fs::path& scratch,
+                                     std::chrono::system_clock::time_point started) {
+  const std::string text = read_file(log).value_or("");
+  if (text.empty()) return std::nullopt;
+  struct Record {
+    Question question;
+    std::string subject;
+    std::string stamp;
+
+    auto operator<=>(const Record&) const = default;
+  };
+  std::set<Record> records;
+  for (const llvm::StringRef record : records_of(text)) {
+    const auto [old_stamp, subject] = record.substr(1).split(' ');
+    const auto question = static_cast<Question>(record.front());
+    const bool is_about_itself = question == Question::presence && subject.starts_with("/proc/self/");
+    if (is_about_itself || subject.starts_with(scratch.native())) continue;
+    records.insert({question, subject.str(), old_stamp.str()});
   }
-  std::set<std::string> candidates;
-  for (const fs::path& folder : include_path(inputs, command)) find_candidates(folder, components, 0, candidates);
-  parts.insert(parts.end(), candidates.begin(), candidates.end());
+
+  Inputs inputs;
+  for (const Record& record : records) inputs.questions += static_cast<char>(record.question) + record.subject + '\0';
+  const std::optional<std::string> answers = answers_digest(inputs.questions);
+  // Judged after the answers are taken, so that these are the ones that the command got.
+  const auto has_changed = [&](const Record& record) {
+    return stamp(record.question, record.subject.c_str()) != record.stamp ||
+           (record.question == Question::contents && may_be_written_since(record.subject, started));
+  };
+  if (!answers || std::ranges::any_of(records, has_changed)) return std::nullopt;
+  inputs.answers = *answers;
+  return inputs;
+}
+
+std::optional<std::string> answers_digest(std::string_view questions) {
+  std::vector<std::string> parts{std::string(questions)};
+  Answers answers;
+  for (const llvm::StringRef question : records_of(questions)) {
+    std::optional<std::string> answer = answers.to(static_cast<Question>(question.front()), question.substr(1).str());
+    if (!answer) return std::nullopt;
+    parts.push_back(std::move(*answer));
+  }
   return digest(parts);
-}
-
-bool any_changed_since(const std::vector<std::string>& inputs, std::chrono::system_clock::time_point time) {
-  return std::any_of(inputs.begin(), inputs.end(), [&](const std::string& input) {
-    struct stat status{};
-    return stat(input.c_str(), &status) != 0 || to_duration(status.st_ctim) > time.time_since_epoch();
-  });
-}
-
-std::vector<fs::path> user_files(const std::vector<std::string>& inputs) {
-  std::vector<fs::path> files = real_paths(inputs);
-  std::erase_if(files, is_system_file);
-  return files;
 }
 
 }  // namespace ordo::driver

@@ -1,4 +1,4 @@
-// What a compilation read, and how to tell later whether it would read the same again.
+// What a compiler or linker read, and how to tell later whether it would read the same again.
 #pragma once
 
 #include <chrono>
@@ -15,18 +15,26 @@ namespace ordo::driver {
 // The prerequisites of the one rule that `clang -MD` writes.
 std::vector<std::string> parse_dependency_file(std::string_view text);
 
-// A digest of a command: its program's identity, its words, the files that they name, the working directory and the
-// environment variables that a compiler or linker reads.
-std::string command_digest(const Command& command);
-
-// A digest of the files' names and contents, and of every file on the command's include path that could take the
-// place of one of them or satisfy a `__has_include` in them. Nothing if a file cannot be read.
-std::optional<std::string> inputs_digest(const std::vector<std::string>& inputs, const Command& command);
-
-// A timestamp may lag by one tick of the kernel, which is less than a compiler takes to open its first file.
-bool any_changed_since(const std::vector<std::string>& inputs, std::chrono::system_clock::time_point time);
-
 // The real paths of those that are not system files, in order.
 std::vector<std::filesystem::path> user_files(const std::vector<std::string>& inputs);
+
+// A digest of a command: its words, the files that they name and the working directory.
+std::string command_digest(const Command& command);
+
+// Creates `log`, and returns the variables that make a command note its questions there (see watch.h).
+Variables start_watch(const std::filesystem::path& log);
+
+struct Inputs {
+  std::string questions;  // Each once.
+  std::string answers;    // Their `answers_digest`.
+};
+
+// What a command asked since it `started`, other than about files in `scratch`. Nothing if the same answers might not
+// give the same result again, or if they may have changed while it ran.
+std::optional<Inputs> watched_inputs(const std::filesystem::path& log, const std::filesystem::path& scratch,
+                                     std::chrono::system_clock::time_point started);
+
+// A digest of the answers that the questions would get now. Nothing if one cannot be asked twice, as of a pipe.
+std::optional<std::string> answers_digest(std::string_view questions);
 
 }  // namespace ordo::driver

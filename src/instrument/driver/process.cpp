@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -21,14 +22,17 @@ constexpr int stop_check_milliseconds = 50;
 constexpr int status_of_signal_0 = 128;
 
 // Returns 0 or an errno value.
-int spawn(pid_t& pid, const Command& command, const posix_spawn_file_actions_t* actions) {
+int spawn(pid_t& pid, const Command& command, const Variables& variables, const posix_spawn_file_actions_t* actions) {
   std::vector<char*> arguments;
   for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
   arguments.push_back(nullptr);
-  // Given PWD, Clang would record the working directory under whichever symbolic link the shell entered it by.
   std::vector<char*> environment;
+  for (const std::string& setting : variables) environment.push_back(const_cast<char*>(setting.c_str()));
   for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (!std::string_view(*entry).starts_with("PWD=")) environment.push_back(*entry);
+    const std::string_view name(*entry, std::string_view(*entry).find('=') + 1);
+    const auto replaces = [&](const std::string& setting) { return setting.starts_with(name); };
+    // Given PWD, Clang would record the working directory under whichever symbolic link the shell entered it by.
+    if (name != "PWD=" && std::ranges::none_of(variables, replaces)) environment.push_back(*entry);
   }
   environment.push_back(nullptr);
   return posix_spawnp(&pid, arguments[0], actions, nullptr, arguments.data(), environment.data());
@@ -48,7 +52,7 @@ int wait_for(pid_t pid) {
 // A running command whose output is being collected. Destroying it early kills it.
 class Child {
  public:
-  Child(const Command& command, Finished& finished) : finished_(finished) {
+  Child(const Command& command, const Variables& variables, Finished& finished) : finished_(finished) {
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0) cannot_run(command, errno);
     posix_spawn_file_actions_t actions;
@@ -56,7 +60,7 @@ class Child {
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    const int error = spawn(pid_, command, &actions);
+    const int error = spawn(pid_, command, variables, &actions);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     output_ = ends[0];
@@ -92,13 +96,13 @@ class Child {
 
 }  // namespace
 
-std::vector<Finished> run_all(const std::vector<Command>& commands, int jobs,
-                              const std::function<bool()>& should_stop) {
+std::vector<Finished> run_all(const std::vector<Command>& commands, int jobs, const std::function<bool()>& should_stop,
+                              const std::vector<Variables>& variables) {
   std::vector<Finished> finished(commands.size());
   std::list<Child> running;
   for (std::size_t next = 0; next < commands.size() || !running.empty();) {
     for (; next < commands.size() && std::ssize(running) < jobs; ++next) {
-      running.emplace_back(commands[next], finished[next]);
+      running.emplace_back(commands[next], variables.empty() ? Variables() : variables[next], finished[next]);
     }
     std::vector<pollfd> outputs;
     for (const Child& child : running) outputs.push_back({child.output(), POLLIN, 0});
@@ -115,7 +119,7 @@ std::vector<Finished> run_all(const std::vector<Command>& commands, int jobs,
 
 int run_attached(const Command& command) {
   pid_t pid = 0;
-  if (const int error = spawn(pid, command, nullptr)) cannot_run(command, error);
+  if (const int error = spawn(pid, command, {}, nullptr)) cannot_run(command, error);
   return wait_for(pid);
 }
 
