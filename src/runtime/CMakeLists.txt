@@ -5,8 +5,8 @@ find_package(Boost CONFIG REQUIRED COMPONENTS context)
 
 # Three translation units. The first holds all that each operation of a model goes through, so that it is inlined.
 set(operations
-  atomics.cpp crashes.cpp dependencies.cpp execution.cpp hooks.cpp loops.cpp memory.cpp retries.cpp shadow.cpp
-  snapshots.cpp symmetry.cpp time.cpp)
+  atomics.cpp crashes.cpp dependencies.cpp execution.cpp hooks.cpp loops.cpp memory.cpp rests.cpp retries.cpp
+  shadow.cpp snapshots.cpp symmetry.cpp time.cpp)
 set(search
   checker.cpp children.cpp explain.cpp image.cpp layout.cpp recorder.cpp results.cpp search.cpp sites.cpp workers.cpp)
 set(library
@@ -27,7 +27,7 @@ target_link_options(ordo_runtime INTERFACE
 
 ordo_add_folders(src/runtime/stress src/runtime/gtest)
 
-ordo_add_test(runtime_test SOURCES search_test.cpp LIBRARIES ordo_runtime ordo_driver ordo_flags DEPENDS ordo_pass)
+ordo_add_test(runtime_test SOURCES search_test.cpp monitor_test.cpp LIBRARIES ordo_runtime ordo_driver ordo_flags DEPENDS ordo_pass)
 if(TARGET runtime_test)
   target_compile_definitions(runtime_test PRIVATE ORDO_SCENARIOS="${CMAKE_CURRENT_SOURCE_DIR}/scenarios")
 endif()

@@ -165,6 +165,12 @@ Value choose(Value count, bool times_out) {
   return count == 1 ? 0 : perform(operation).value;
 }
 
+void discard() {
+  Operation operation{.action = Action::discard};
+  perform(operation);
+  __builtin_unreachable();
+}
+
 void covered(engine::Cycle cycle) {
   Operation operation{.action = Action::covered, .cycle = cycle};
   perform(operation);

@@ -30,7 +30,8 @@ const Step& perform_beside(const volatile void* pointer, Operation operation, co
 void fence(Order order);
 // A number below `count`. With `times_out`, 0 stands for a timeout.
 Value choose(Value count, bool times_out = false);
-// See Action::covered.
+// See Action::discard and Action::covered.
+[[noreturn]] void discard();
 void covered(engine::Cycle cycle = {});
 
 // Values wider than 8 bytes go to the engine as hashes.

@@ -13,6 +13,17 @@ using engine::Ending;
 
 namespace {
 
+// By `Sleep`. An engine's own tokens begin with none of these.
+constexpr std::array<std::string_view, 3> token_prefixes{"r-", "", "u-"};
+
+Sleep take_prefix(std::string_view& token) {
+  for (const Sleep sleep : {Sleep::rests, Sleep::unabridged}) {
+    const std::string_view prefix = token_prefixes[static_cast<int>(sleep)];
+    if (token.starts_with(prefix)) return token.remove_prefix(prefix.size()), sleep;
+  }
+  return Sleep::real;
+}
+
 Result verdict(Verdict verdict, std::string reason = {}, const std::vector<const abi::Site*>& where = {}) {
   Result result;
   result.verdict = verdict;
@@ -25,11 +36,16 @@ Result failure(FailureKind kind, const engine::Engine& engine) {
   Result result = verdict(Verdict::failed);
   result.failure.emplace();
   result.failure->kind = kind;
-  result.failure->token = engine.token();
+  result.failure->token = token_of(engine);
   return result;
 }
 
 }  // namespace
+
+std::string token_of(const engine::Engine& engine) {
+  const Sleep sleep = run.used_conditions ? run.waits->sleep() : Sleep::real;
+  return std::string(token_prefixes[static_cast<int>(sleep)]) + engine.token();
+}
 
 LoadBufferingPair describe(const engine::LoadBuffering& pair, std::string token) {
   return {position_of(*site_of(pair.read)), position_of(*site_of(pair.write)), std::move(token)};
@@ -51,6 +67,8 @@ std::optional<Result> Checker::check(engine::Engine& engine) {
     result.needs_dependencies = run.finding->needs_dependencies;
     return result;
   }
+  const bool stuck = engine.ending() == Ending::deadlock || engine.ending() == Ending::livelock;
+  if (stuck && std::ranges::any_of(run.live, &Thread::rests_on)) return run.waits->note_doubt(), std::nullopt;
   switch (engine.ending()) {
     case Ending::complete:
     case Ending::abandoned:
@@ -85,12 +103,16 @@ Result Checker::cut_short(Ending ending) const {
 }
 
 Result Checker::replay(const std::string& token, Recorder* recorder) {
+  std::string_view moves_text = token;
+  Waits::Plan plan{.sleep = options_.engine == EngineKind::relacy ? Sleep::real : take_prefix(moves_text)};
+  plan.known.fill(~std::uint64_t{0});
+  run.waits = &replay_waits_.emplace(plan);
   engine::Pass pass;
   std::unique_ptr<engine::Engine> engine;
   const engine::Exhaustive* exhaustive = nullptr;
   if (options_.engine == EngineKind::relacy) {
     engine = engine::make_relacy(options_.relacy, options_.max_steps, token);
-  } else if (auto moves = engine::parse_token(token)) {
+  } else if (auto moves = engine::parse_token(moves_text)) {
     engine = std::make_unique<engine::Exhaustive>(
         engine::ExhaustiveOptions{.max_steps = options_.max_steps, .replay = std::move(moves)}, pass);
     exhaustive = static_cast<const engine::Exhaustive*>(engine.get());

@@ -33,8 +33,11 @@ class Checker {
   Image image_;
   Shadow shadow_;
   Sites sites_;
+  std::optional<Waits> replay_waits_;
 };
 
+// Names the present execution for `Checker::replay`.
+std::string token_of(const engine::Engine& engine);
 LoadBufferingPair describe(const engine::LoadBuffering& pair, std::string token);
 
 }  // namespace ordo::runtime

@@ -5,6 +5,7 @@
 
 #include <bitset>
 #include <csignal>
+#include <limits>
 
 #include "runtime/crashes.h"
 #include "runtime/library/library.h"
@@ -76,6 +77,7 @@ void run_handlers(HostVector<Callback>& handlers) {
 
 [[noreturn]] void finish(bool exits_process) {
   run.current->finished = true;
+  begin_rest(0);
   Operation operation{.action = Action::finish, .operand = exits_process};
   run.symmetry.before_operation(run.current->id, operation, nullptr);
   if (run.recorder != nullptr) run.recorder->note("finish");
@@ -110,6 +112,8 @@ Thread& create(ThreadId id, void* (*entry)(void*), void* argument) {
   thread.finished = thread.returned = thread.detached = thread.backing_off = false;
   thread.context = fiber::make_fcontext(pointer_to(stack_top(id)), stack_size, thread_main);
   thread.must_sleep_in = 0;
+  thread.rests_since = std::numeric_limits<engine::Time>::max();
+  thread.rests_on = 0;
   thread.frame = nullptr;
   thread.exceptions = {};
   thread.entry = entry;

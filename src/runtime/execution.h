@@ -8,6 +8,7 @@
 
 #include "runtime/dependencies.h"
 #include "runtime/image.h"
+#include "runtime/rests.h"
 #include "runtime/shadow.h"
 #include "runtime/sites.h"
 #include "runtime/symmetry.h"
@@ -56,10 +57,12 @@ struct Execution : ExecutionState {
   Sites* sites = nullptr;
   const SearchOptions* options = nullptr;
   engine::Engine* engine = nullptr;
+  Waits* waits = nullptr;
   Recorder* recorder = nullptr;  // Only while a failure is being explained.
   bool trap_at_failure = false;
   Address checked_begin = 0;  // Accesses from here to the end of the arena are checked.
   std::set<std::string_view> fixed_inputs;
+  bool used_conditions = false;  // In any execution so far.
 
   // Whether the code that runs is the model's, or a library's on its behalf.
   bool in_model = false;

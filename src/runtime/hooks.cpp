@@ -133,8 +133,7 @@ void __ordo_finish_wait(const volatile void* pointer, bool sleep) { finish_wait(
 void __ordo_notify(const volatile void* pointer, bool all) { notify_waiters(pointer, all); }
 
 void __ordo_assume(int condition) {
-  Operation operation{.action = Action::discard};
-  if (condition == 0) perform(operation);
+  if (condition == 0) discard();
 }
 int __ordo_choose(int count) {
   if (count < 1) fail(FailureKind::crash, "ordo_choose needs a count of at least 1");

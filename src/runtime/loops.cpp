@@ -133,6 +133,7 @@ LoopWatch::Checkpoint LoopWatch::checkpoint(const Loop& loop, Point point) {
           residue_,
           clock_reads_,
           blocks_,
+          writes_,
           point,
           false,
           0};
@@ -186,6 +187,7 @@ LoopWatch::Repeat LoopWatch::before_operation(engine::Operation& operation) {
 void LoopWatch::after_operation(const engine::Operation& operation, const engine::Step& step) {
   retries_.note_operation(operation, step);
   if (step.wrote) section_.lock = 0;
+  writes_ += step.wrote && !operation.lock;
   publications_ += step.wrote && operation.size == sizeof(void*) && operation.operand >> 32 != 0;
   if (step.retracted) {
     for (Loop& loop : loops_) {
@@ -217,11 +219,13 @@ bool LoopWatch::only_came_to_wait(Address mutex, Address guard, std::size_t size
          (section_.end_written == 0 || (guard <= section_.first_written && section_.end_written <= guard + size));
 }
 
-std::uint8_t* LoopWatch::plan_for_wait() {
+std::uint8_t* LoopWatch::plan_for_wait(bool& unseen) {
+  unseen = false;
   if (!active()) return nullptr;
   Loop& loop = loops_.back();
   const Checkpoint now = checkpoint(loop, Point::wait);
   Checkpoint* then = find(loop, now);
+  unseen = then != nullptr && !then->visible && then->writes == writes_ && then->clock_reads == clock_reads_;
   return &(then ? *then : loop.history.add(now)).plan;
 }
 

@@ -79,7 +79,8 @@ class LoopWatch {
   // write to `guard`. It might then as well have taken the mutex only when the wait ends.
   bool only_came_to_wait(Address mutex, Address guard, std::size_t size);
   // Where the innermost loop keeps how a wait in the present state is to end; 0 at first. Null outside a loop.
-  std::uint8_t* plan_for_wait();
+  // `unseen` says whether the thread has been in this state before, and has only taken locks and read since.
+  std::uint8_t* plan_for_wait(bool& unseen);
   // The last operation made that plan. Later rounds follow it without one, and must look the same.
   void note_plan(const engine::Step& step) { loops_.back().reads += engine::mix(step.value, step.wrote); }
   std::uint32_t depth() const { return loops_.size(); }
@@ -99,7 +100,7 @@ class LoopWatch {
     std::uint64_t signature;
     std::uint64_t state;
     std::uint64_t reads;
-    std::uint32_t operations, residue, clock_reads, blocks;
+    std::uint32_t operations, residue, clock_reads, blocks, writes;
     Point point;
     bool visible;
     std::uint8_t plan;
@@ -164,6 +165,7 @@ class LoopWatch {
   bool wait_ends_round_ = false;
   HostVector<Loop> loops_;  // Those that the thread is in, the innermost last.
   std::uint32_t operations_ = 0, residue_ = 0, clock_reads_ = 0, blocks_ = 0;
+  std::uint32_t writes_ = 0;        // Atomic ones, but for those of locks.
   std::uint32_t publications_ = 0;  // Writes of a value that may be an address.
   __uint128_t memory_ = 0;  // The sum of each word's change times its weight, so changes that are undone cancel.
   Address written_ = 0;     // A write whose new value has yet to be added.

@@ -145,6 +145,11 @@ void Recorder::note_access(Shadow::Kind kind, Address address, std::size_t size,
   entries_.push_back(std::move(entry));
 }
 
+void Recorder::note_at(const char* action, Address address) {
+  const HostScope host;
+  entries_.push_back(make_entry(action, address, 0, nullptr));
+}
+
 void Recorder::note(const char* action, std::optional<int> value) {
   const HostScope host;
   entries_.push_back(make_entry(action, 0, 0, nullptr));

@@ -34,6 +34,7 @@ class Recorder {
   // A variable begins; on the heap, `site` is null.
   void note_variable(Address address, std::size_t size, const abi::Site* site);
   void note_access(Shadow::Kind kind, Address address, std::size_t size, const abi::Site* site);
+  void note_at(const char* action, Address address);
   void note(const char* action, std::optional<int> value = {});
   void note_thread(const char* action, ThreadId other, engine::Time time);
   // Says something of the last event.

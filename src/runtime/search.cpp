@@ -52,6 +52,12 @@ class Search {
     const bool sharded = options_.shards > 1;
     for (engine::Allowance allowance;;) {
       Result result = run_pass(options_, allowance, 0);
+      const std::optional<Waits::Plan> plan = crew_->waits.next_plan(crew_->pass.tried_lock());
+      if (plan && result.verdict != Verdict::failed && !cut_short_) {
+        waits_ = *plan;
+        search_whole();
+        continue;
+      }
       if (crew_->used_symmetry && result.verdict > Verdict::passed && !cut_short_) {
         symmetry_ = false;
         search_whole();
@@ -62,7 +68,7 @@ class Search {
       if (!proves || result.verdict != Verdict::passed) return result;
 
       const std::optional<engine::Allowance> wider = crew_->pass.wider_allowance();
-      if (options_.shards > 1 && crew_->pass.needs_whole_view()) {
+      if (options_.shards > 1 && (crew_->pass.needs_whole_view() || crew_->waits.needs_whole_view())) {
         search_whole();
       } else if (!wider) {
         result.reason_frames.clear();
@@ -90,6 +96,7 @@ class Search {
   Result search_short_executions(Result incomplete) {
     SearchOptions shorter = options_;
     shorter.jobs = 1;
+    waits_.sleep = Sleep::unabridged;
     for (shorter.max_steps = 24; shorter.max_steps < std::min(options_.max_steps, 1000);
          shorter.max_steps += shorter.max_steps / 2) {
       Result result = run_pass(shorter, {}, short_search_budget);
@@ -102,7 +109,7 @@ class Search {
   Result run_pass(const SearchOptions& options, engine::Allowance allowance, std::uint64_t step_budget) {
     void* memory = mmap(nullptr, sizeof(Crew), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) throw std::bad_alloc();
-    crew_.reset(new (memory) Crew(allowance));
+    crew_.reset(new (memory) Crew(allowance, waits_));
     crew_->supervisor = getpid();
     crew_->step_budget = step_budget;
     crew_->symmetry = symmetry_ && step_budget == 0;
@@ -126,7 +133,9 @@ class Search {
     for (const std::string& message : answers.messages) merge(total, decode(message));
     total.executions = crew_->executions;
     total.abandoned = crew_->abandoned;
-    if (total.verdict != Verdict::passed && !(cut_short_ && crew_->used_symmetry)) return total;
+    const bool starts_again =
+        crew_->used_symmetry || (!total.failure && crew_->waits.refuted(crew_->pass.tried_lock()));
+    if (total.verdict != Verdict::passed && !(cut_short_ && starts_again)) return total;
     if (cut_short_) {
       total.failure.reset();
       total.verdict = Verdict::incomplete;
@@ -153,6 +162,7 @@ class Search {
   const std::filesystem::path& model_;
   SearchOptions options_;
   bool symmetry_ = options_.engine == EngineKind::exhaustive && options_.replay.empty() && !options_.outputs;
+  Waits::Plan waits_{options_.engine == EngineKind::exhaustive ? Sleep::rests : Sleep::real};
   bool cut_short_ = false;
   std::unique_ptr<Crew, Unmap> crew_;
   SteadyClock::time_point start_ = SteadyClock::now();

@@ -7,36 +7,10 @@
 #include <fstream>
 #include <sstream>
 
-#include "instrument/driver/builder.h"
-#include "instrument/driver/toolchain.h"
-#include "instrument/flags.h"
+#include "runtime/scenarios_test.h"
 
 namespace ordo {
 namespace {
-
-namespace fs = std::filesystem;
-
-const fs::path& model(const std::string& file) {
-  static driver::Builder builder(driver::Cache::of_user(), 1, [] { return false; });
-  static std::map<std::string, fs::path> models;
-  if (!models.contains(file)) {
-    const auto flags =
-        instrument::compile_flags({.resources = driver::resources(), .dependencies = file == "consume.cpp"});
-    driver::Command linker = instrument::link_flags();
-    linker.insert(linker.begin(), driver::lld());
-    models[file] = builder.link(linker, builder.compile({{fs::path(ORDO_SCENARIOS) / file, {}}}, flags));
-  }
-  return models[file];
-}
-
-SearchOptions options_for(const std::string& scenario, bool bug = false) {
-  SearchOptions options;
-  options.arguments = {scenario};
-  if (bug) options.arguments.emplace_back("bug");
-  options.deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
-  options.relacy.iterations = 200;
-  return options;
-}
 
 std::string outcome(const Result& result) {
   constexpr std::array verdicts{"verified", "passed", "incomplete", "failed", "error"};

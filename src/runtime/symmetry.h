@@ -24,6 +24,8 @@ class Symmetry {
   // The twin that the present thread has just spawned, if the next is like it; else 0.
   ThreadId twin_for(std::uint64_t likeness) const;
   void note_spawn(ThreadId child, ThreadId twin, std::uint64_t likeness);
+  // The threads that might be doing what this one does, in an execution that symmetry leaves out.
+  std::uint64_t stand_ins(ThreadId thread) const { return members_[members_[thread].first].group; }
   bool has_earlier_twin(ThreadId thread) const { return members_[thread].twin != 0; }
   // Returns the threads to join now, one bit for each: none until the last of a group.
   std::uint64_t threads_to_join(ThreadId thread);

@@ -46,6 +46,9 @@ struct Thread {
   // The depth of a loop in which this thread was woken, and is of interest only if it sleeps again, or 0; see
   // library/waits.cpp.
   std::uint32_t must_sleep_in = 0;
+  // Its clock entry when it finished, or began to rest on a condition variable; see rests.h.
+  engine::Time rests_since = 0;
+  Address rests_on = 0;
   boost::context::detail::fcontext_t context = nullptr;
   abi::Frame* frame = nullptr;
   ExceptionState exceptions;

@@ -52,6 +52,7 @@ class Worker {
     }
 
     run.symmetry.enable(crew_.symmetry);
+    run.waits = &crew_.waits;
     Result clean;
     clean.verdict = Verdict::passed;
     // The first execution is recorded, which gives the sites their variables' names.
@@ -60,6 +61,7 @@ class Worker {
       run.recorder = count == 1 ? &*naming : nullptr;
       std::optional<Result> result = checker_.check(*engine);
       run.recorder = nullptr;
+      if (!result && crew_.waits.refuted(crew_.pass.tried_lock())) return {};
       if (!used_symmetry_ && run.symmetry.used()) crew_.used_symmetry = used_symmetry_ = true;
       if (used_symmetry_) {
         // Nothing that is found is believed until it is found again without symmetry.
@@ -103,7 +105,7 @@ class Worker {
   std::optional<Result> note_load_buffering() {
     while (pairs_.size() < exhaustive_->load_buffering().size()) {
       const LoadBufferingPair& pair =
-          pairs_.emplace_back(describe(exhaustive_->load_buffering()[pairs_.size()], exhaustive_->token()));
+          pairs_.emplace_back(describe(exhaustive_->load_buffering()[pairs_.size()], token_of(*exhaustive_)));
       if (!options_.allowed_load_buffering || options_.allowed_load_buffering->contains({pair.read, pair.write}))
         continue;
       Result result;

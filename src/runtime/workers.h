@@ -8,6 +8,7 @@
 #include <atomic>
 
 #include "engine/exhaustive/exhaustive.h"
+#include "runtime/rests.h"
 #include "runtime/search.h"
 
 namespace ordo::runtime {
@@ -16,9 +17,10 @@ namespace ordo::runtime {
 struct Crew {
   static constexpr int max_workers = 256;
 
-  explicit Crew(engine::Allowance allowance) : pass(allowance) {}
+  Crew(engine::Allowance allowance, const Waits::Plan& plan) : pass(allowance), waits(plan) {}
 
   engine::Pass pass;
+  Waits waits;
   pid_t supervisor = 0;
   // If not 0, executions past the limit on steps are skipped, and the pass ends after about this many steps.
   std::uint64_t step_budget = 0;

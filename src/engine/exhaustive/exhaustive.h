@@ -28,7 +28,8 @@ class Pass {
   // Once the pass is over: the allowance to search again with, unless it missed nothing.
   std::optional<Allowance> wider_allowance() const;
   // Whether the answer to that depends on executions which another shard may have.
-  bool needs_whole_view() const { return cut_loud_round_ || tried_locks_ != 0 || exposed_store_; }
+  bool needs_whole_view() const { return cut_loud_round_ || tried_lock() || exposed_store_; }
+  bool tried_lock() const { return tried_locks_ != 0; }
 
  private:
   friend class Exhaustive;

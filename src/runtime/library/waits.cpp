@@ -7,6 +7,8 @@
 //
 // A thread that took the mutex only to wait needs no spurious wake-up at all: the executions in which it takes the
 // mutex later cover those.
+//
+// Real sleep is costly, so condition variables are searched in the way of runtime/rests.h first.
 #include "runtime/library/waits.h"
 
 #include <linux/futex.h>
@@ -55,16 +57,22 @@ void wake_one_of(const volatile void* object, Value sleepers, Order order) {
 }
 
 // A wait that comes round again in the same state ends in the same way: the first could have ended in any other.
-Wake choose_wake(bool timed) {
+Wake choose_wake(bool timed, bool rests = false) {
   Thread& thread = *run.current;
-  std::uint8_t* plan = thread.loops.plan_for_wait();
+  bool unseen = false;
+  std::uint8_t* plan = thread.loops.plan_for_wait(unseen);
   auto wake = static_cast<Wake>(plan ? *plan : 0);
+  if (wake != Wake::undecided && rests && !timed) {
+    // Going round once more would add nothing, unless others can tell.
+    unseen ? run.waits->note_left_out_lock() : run.waits->note_doubt();
+    return Wake::notification;
+  }
   if (wake != Wake::undecided) {
     thread.must_sleep_in = 0;
     return wake;
   }
   if (thread.must_sleep_in != 0) give_up_sleeping();
-  wake = static_cast<Wake>(choose(2 + timed, timed) + (timed ? 1 : 2));
+  wake = static_cast<Wake>(choose(2 + (timed && !rests), timed) + (timed ? 1 : 2));
   if (plan != nullptr) thread.loops.note_plan(*run.step);
   if (plan != nullptr) *plan = static_cast<std::uint8_t>(wake);
   return wake;
@@ -73,15 +81,32 @@ Wake choose_wake(bool timed) {
 // A second word tells whether any thread has slept here that might have to sleep again after its wake-up.
 const void* late_sleepers(const void* condition) { return static_cast<const char*>(condition) + 1; }
 
+void use_condition(const void* condition) {
+  will_read(condition, 1);
+  run.used_conditions = true;
+}
+
+[[noreturn]] void rest(const void* condition, pthread_mutex_t* mutex) {
+  begin_rest(address_of(condition));
+  run.current->loops.leave(1);  // Or the engine would take this round back.
+  unlock_mutex(mutex);
+  perform_beside(condition, {.action = Action::load, .blocking = true, .guard = differs(0)}, "wait");
+  __builtin_unreachable();
+}
+
 int wait_for_condition(const void* condition, pthread_mutex_t* mutex, const timespec* time,
                        const std::unique_lock<std::mutex>* guard) {
   const bool only_waits =
       run.current->loops.only_came_to_wait(address_of(mutex), address_of(guard), guard ? sizeof *guard : 0) &&
-      time == nullptr;
-  will_read(condition, 1);
+      time == nullptr && run.waits->sleep() != Sleep::unabridged;
+  use_condition(condition);
   const Nanoseconds deadline = time ? to_nanoseconds(time) : INT64_MAX;
   const bool timed = !is_forever(deadline);
-  const Wake wake = only_waits ? Wake::notification : choose_wake(timed);
+  const bool rests = run.waits->sleep() == Sleep::rests;
+  if (only_waits) run.waits->note_left_out_lock();
+  if (rests) run.waits->note_waiters(address_of(condition), own_bit() | run.symmetry.stand_ins(run.current->id));
+  const Wake wake = only_waits ? Wake::notification : choose_wake(timed, rests);
+  if (wake == Wake::notification && rests) rest(condition, mutex);
   if (wake == Wake::notification && !only_waits)
     change_sleepers(late_sleepers(condition), Update::bit_or, 1, Order::relaxed);
   if (wake == Wake::notification) change_sleepers(condition, Update::bit_or, own_bit(), Order::relaxed);
@@ -101,7 +126,11 @@ int wait_for_condition(const void* condition, pthread_mutex_t* mutex, const time
 
 // The mutex orders a condition variable's operations; the variable itself orders nothing.
 int notify_condition(const void* condition, bool all) {
-  will_read(condition, 1);
+  use_condition(condition);
+  if (run.waits->sleep() == Sleep::rests) {
+    if (run.recorder != nullptr) run.recorder->note_at("notify", address_of(condition));
+    return notify_resting(address_of(condition), all), 0;
+  }
   const Value sleepers = perform_beside(condition, {.action = Action::load}, "notify").value;
   if (sleepers == 0) return 0;
   // Reading 0 here although a late sleeper is among them loses nothing: another execution reads the 1.
