@@ -5,6 +5,7 @@
 
 #include <random>
 
+#include "audit/ceilings.h"
 #include "audit/evidence_token.h"
 #include "audit/fake_checker.h"
 
@@ -44,7 +45,7 @@ TEST(Advice, WeakensWithEvidenceAndOneMoreProof) {
   EXPECT_EQ(audit.sites[1].savings.aarch64, "ldar -> ldapr");
   const TokenWithOrders token = split_token(audit.sites[0].evidence.at(0).failure->token).value();
   EXPECT_EQ(token.token, "0");
-  EXPECT_EQ(token.orders, (Orders{{publish, relaxed}, {observe, acquire}, {tally, relaxed}}));
+  EXPECT_EQ(token.orders, (Orders{{publish, relaxed}}));
 }
 
 TEST(Advice, DoesNotSearchAModelWhoseOrdersStay) {
@@ -124,6 +125,49 @@ TEST(Advice, ManySitesTakeOneSearchForEachFault) {
   EXPECT_EQ(audit.searches, model.faults.size() + 1);
   for (const Finding& finding : audit.sites)
     EXPECT_EQ(finding.needs, finding.site.operation == update ? release : relaxed);
+}
+
+TEST(Advice, OneExecutionThatShowsManyFaultsTakesAFewReplaysForEach) {
+  std::vector<Site> sites;
+  for (int line = 0; line < 512; ++line) sites.push_back(site_at(line, store));
+  const std::vector choices(sites.size(), orders_between(store, relaxed, seq_cst));
+  int replays = 0;
+  const auto refutes = [&](const Orders& orders) {
+    ++replays;
+    return std::ranges::any_of(orders, [](const auto& entry) { return entry.second == relaxed; });
+  };
+  const std::vector<Assignment> ceilings =
+      CeilingFinder(sites, choices).above(Assignment(sites.size(), relaxed), refutes);
+  ASSERT_EQ(ceilings.size(), sites.size());
+  Assignment expected(sites.size(), seq_cst);
+  expected[7] = relaxed;
+  EXPECT_EQ(ceilings[7], expected);
+  EXPECT_LE(replays, 3 * 512);
+}
+
+// Rules out each pair of stores being relaxed together, and counts those that the answer makes release.
+int releases_to_cover(int stores, const std::vector<std::pair<int, int>>& pairs) {
+  HittingSet problem;
+  for (int site = 0; site < stores; ++site) problem.add_site(store, {relaxed, release});
+  for (const auto& [a, b] : pairs) {
+    Assignment ceiling(stores, release);
+    ceiling[a] = ceiling[b] = relaxed;
+    problem.rule_out(ceiling);
+  }
+  const Assignment answer = problem.cheapest().value();
+  for (const auto& [a, b] : pairs) EXPECT_TRUE(answer[a] == release || answer[b] == release);
+  return static_cast<int>(std::ranges::count(answer, release));
+}
+
+TEST(HittingSet, SolvesALongChainExactlyAndATangleAtAll) {
+  std::mt19937 random(1);
+  std::vector<std::pair<int, int>> chain;
+  for (int site = 0; site < 400; ++site) chain.emplace_back(site, site + 1);
+  std::ranges::shuffle(chain, random);
+  EXPECT_EQ(releases_to_cover(401, chain), 200);
+  std::vector<std::pair<int, int>> tangle;
+  for (int pair = 0; pair < 900; ++pair) tangle.emplace_back(random() % 300, random() % 300);
+  EXPECT_LT(releases_to_cover(300, tangle), 240);
 }
 
 // The least cost of the orders without a fault, by trying them all; -1 if there are none.

@@ -1,4 +1,4 @@
-// Finds the cheapest orders that no known counterexample rules out: a weighted hitting set, solved exactly.
+// Finds the cheapest orders that no known counterexample rules out: a weighted hitting set.
 #pragma once
 
 #include <cstddef>
@@ -22,6 +22,7 @@ class HittingSet {
   void rule_out(const Assignment& ceiling);
 
   // Ties go by a fixed total order, so the answer depends on what is ruled out and not on how it was learnt.
+  // A tangle of clauses that would take more than about a second gets a good answer, not the cheapest.
   std::optional<Assignment> cheapest() const;
 
  private:

@@ -6,6 +6,7 @@
 #include <sstream>
 #include <utility>
 
+#include "audit/ceilings.h"
 #include "audit/evidence_token.h"
 #include "audit/lattice.h"
 
@@ -14,6 +15,16 @@ namespace {
 
 // Without replays the hitting set may need a trial for every assignment; the descent needs a few for each site.
 constexpr int most_unreplayed = 32;
+
+std::string answer_line(bool refuted, std::size_t counterexample, const Assignment& assignment) {
+  std::string line = std::to_string(int{refuted}) + ' ' + std::to_string(counterexample) + ' ';
+  for (const Order order : assignment) line += static_cast<char>('0' + static_cast<int>(order));
+  return line + ".\n";
+}
+
+bool is_no_weaker(const Assignment& strong, const Assignment& weak) {
+  return std::ranges::equal(strong, weak, [](Order a, Order b) { return a == b || at_least(a, b); });
+}
 
 }  // namespace
 
@@ -105,9 +116,13 @@ Outcome::Kind OrderSearch::attempt(const Assignment& candidate) {
   return Outcome::Kind::refuted;
 }
 
+bool OrderSearch::Counterexample::could_refute(std::size_t of_model, const Assignment& candidate) const {
+  return model == of_model && replayable && (survivor.empty() || !is_no_weaker(candidate, survivor));
+}
+
 bool OrderSearch::refute_by_replay(std::size_t model, const Assignment& candidate) {
   const auto newest = std::find_if(counterexamples_.rbegin(), counterexamples_.rend(),
-                                   [&](const Counterexample& one) { return one.model == model && one.replayable; });
+                                   [&](const Counterexample& one) { return one.could_refute(model, candidate); });
   if (newest == counterexamples_.rend()) return false;
   const std::optional<std::string> answer =
       trials_.with_replays(model, to_orders(candidate),
@@ -117,75 +132,66 @@ bool OrderSearch::refute_by_replay(std::size_t model, const Assignment& candidat
     return false;
   }
   std::istringstream lines(*answer);
+  bool refuted = false;
   std::size_t counterexample = 0;
-  for (std::string digits; lines >> counterexample >> digits;) {
-    Assignment ceiling;
-    for (const char digit : digits) ceiling.push_back(static_cast<Order>(digit - '0'));
-    record({std::move(ceiling), counterexample});
+  for (std::string digits; lines >> refuted >> counterexample >> digits;) {
+    digits.pop_back();
+    Assignment assignment;
+    for (const char digit : digits) assignment.push_back(static_cast<Order>(digit - '0'));
+    if (refuted) {
+      record({std::move(assignment), counterexample});
+    } else {
+      counterexamples_[counterexample].survivor = std::move(assignment);
+    }
   }
   return refutation_of(candidate) != nullptr;
 }
 
-// Runs in the model's process. Refutes `candidate`, then the next cheapest, and so on, until one survives all of the
-// model's counterexamples. Each line of the answer is a counterexample's number and a ceiling.
+// Runs in the model's process. Refutes `candidate`, then the next cheapest, and so on, until one survives each of the
+// model's counterexamples in turn. The answer has a line for each ceiling and each survivor.
 std::string OrderSearch::replay_counterexamples(const Replay& replay, std::size_t model, Assignment candidate) const {
   HittingSet problem = problem_;
+  CeilingFinder finder(sites_, choices_);
   std::string answer;
-  Orders orders = to_orders(candidate);
   for (std::size_t number = counterexamples_.size(); number-- > 0;) {
     const Counterexample& counterexample = counterexamples_[number];
-    if (counterexample.model != model || !counterexample.replayable) continue;
+    if (!counterexample.could_refute(model, candidate)) continue;
     const auto refutes = [&](const Orders& tried) {
       return trials_.fault(model, replay(counterexample.token, tried)).has_value();
     };
-    while (refutes(orders)) {
-      grow(candidate, 0, candidate.size(), [&](const Assignment& tried) { return refutes(to_orders(tried)); });
-      answer += std::to_string(number) + ' ';
-      for (const Order order : candidate) answer += static_cast<char>('0' + static_cast<int>(order));
-      answer += '\n';
-      problem.rule_out(candidate);
+    for (std::vector<Assignment> ceilings; !(ceilings = finder.above(candidate, refutes)).empty();) {
+      for (const Assignment& ceiling : ceilings) {
+        answer += answer_line(true, number, ceiling);
+        problem.rule_out(ceiling);
+      }
       const std::optional<Assignment> next = problem.cheapest();
       if (!next || trials_.out_of_time()) return answer;
       candidate = *next;
-      orders = to_orders(candidate);
     }
+    answer += answer_line(false, number, candidate);
   }
   return answer;
 }
 
-// Strengthens sites `first` to `last` as far as `refuted` stays true. Few of them matter, so it goes by halves.
-void OrderSearch::grow(Assignment& ceiling, std::size_t first, std::size_t last,
-                       const std::function<bool(const Assignment&)>& refuted) const {
-  Assignment raised = ceiling;
-  for (std::size_t site = first; site < last; ++site) raised[site] = choices_[site].back();
-  if (raised == ceiling) return;
-  if (refuted(raised)) {
-    ceiling = std::move(raised);
-  } else if (last - first > 1) {
-    grow(ceiling, first, std::midpoint(first, last), refuted);
-    grow(ceiling, std::midpoint(first, last), last, refuted);
-  } else {
-    for (auto order = choices_[first].rbegin() + 1; *order != ceiling[first]; ++order) {
-      raised[first] = *order;
-      if (!at_least(*order, ceiling[first]) || !refuted(raised)) continue;
-      ceiling = std::move(raised);
-      return;
-    }
-  }
-}
-
 std::optional<Evidence> OrderSearch::evidence(const Orders& orders) {
-  Assignment assignment;
-  for (const Site& site : sites_) assignment.push_back(order_of(site, orders));
+  Assignment assignment = padded({});
+  for (const auto& [site, order] : orders) assignment[numbers_.at(site)] = order;
   const Refutation* refutation = refutation_of(assignment);
   if (!refutation) return std::nullopt;
+  // A weakening that plays no part is taken back, so that the token stays short and the fault stands out.
+  for (std::size_t site = 0; site < sites_.size(); ++site) {
+    const Order written = sites_[site].order;
+    if (at_least(refutation->ceiling[site], written) && at_least(written, assignment[site])) assignment[site] = written;
+  }
+  const Orders fewest = to_orders(assignment);
 
   const Counterexample& counterexample = counterexamples_[refutation->counterexample];
   Outcome outcome{Outcome::Kind::refuted, counterexample.model,
-                  trials_.replay(counterexample.model, counterexample.token, orders)};
-  if (!trials_.fault(outcome.model, outcome.result)) outcome = trials_.run(orders);
+                  trials_.replay(counterexample.model, counterexample.token, fewest)};
+  const bool replays = trials_.fault(outcome.model, outcome.result).has_value();
+  if (!replays) outcome = trials_.run(orders);
   std::optional<Evidence> found = trials_.fault(outcome.model, outcome.result);
-  if (found) attach_orders(*found, orders, outcome.result.sites);
+  if (found) attach_orders(*found, replays ? fewest : orders, outcome.result.sites);
   return found;
 }
 
@@ -193,7 +199,10 @@ std::optional<Evidence> OrderSearch::evidence(const Orders& orders) {
 const OrderSearch::Refutation* OrderSearch::refutation_of(const Assignment& assignment) const {
   const Refutation* found = nullptr;
   for (const Refutation& refutation : refutations_) {
-    if (!std::ranges::equal(refutation.ceiling, assignment, at_least)) continue;
+    const auto escapes = [&](std::size_t site) {
+      return site >= assignment.size() || !at_least(refutation.ceiling[site], assignment[site]);
+    };
+    if (std::ranges::any_of(refutation.culprits, escapes) || !is_no_weaker(refutation.ceiling, assignment)) continue;
     if (counterexamples_[refutation.counterexample].is_failure) return &refutation;
     if (!found) found = &refutation;
   }
@@ -201,6 +210,9 @@ const OrderSearch::Refutation* OrderSearch::refutation_of(const Assignment& assi
 }
 
 void OrderSearch::record(Refutation refutation) {
+  for (std::size_t site = 0; site < sites_.size(); ++site) {
+    if (refutation.ceiling[site] != choices_[site].back()) refutation.culprits.push_back(site);
+  }
   problem_.rule_out(refutation.ceiling);
   refutations_.push_back(std::move(refutation));
 }

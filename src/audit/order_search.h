@@ -32,7 +32,7 @@ class OrderSearch {
   // there is time. The answer is verified, but need not be the cheapest.
   std::optional<Orders> descend();
 
-  // The fault that rules out `orders`, if one is known, with a token that carries them.
+  // The fault that rules out `orders`, if one is known, with a token that carries those of them that it takes.
   std::optional<Evidence> evidence(const Orders& orders);
 
   Orders strongest() const { return to_orders(top()); }
@@ -43,10 +43,14 @@ class OrderSearch {
     std::string token;
     bool is_failure;
     bool replayable = true;
+    Assignment survivor = {};  // The last orders that it did not refute. Nor does it refute stronger ones.
+
+    bool could_refute(std::size_t of_model, const Assignment& candidate) const;
   };
   struct Refutation {
     Assignment ceiling;
     std::size_t counterexample;
+    std::vector<std::size_t> culprits = {};  // The sites that it holds down: comparing these first saves the rest.
   };
 
   bool add_sites(const std::vector<ReachedSite>& sites);
@@ -60,8 +64,6 @@ class OrderSearch {
   Outcome::Kind attempt(const Assignment& candidate);
   bool refute_by_replay(std::size_t model, const Assignment& candidate);
   std::string replay_counterexamples(const Replay& replay, std::size_t model, Assignment candidate) const;
-  void grow(Assignment& ceiling, std::size_t first, std::size_t last,
-            const std::function<bool(const Assignment&)>& refuted) const;
 
   Trials& trials_;
   Choices choices_of_;

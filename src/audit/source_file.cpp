@@ -31,6 +31,7 @@ SourceFile::SourceFile(std::string path, std::string text, bool is_c)
       comments_.push_back({position(offset), text_.substr(offset, next.getLength())});
     } else if (!in_directive) {
       tokens_.push_back({offset, next.getLength(), next.is(clang::tok::raw_identifier)});
+      if (tokens_.back().is_identifier) occurrences_[text_.substr(offset, next.getLength())].push_back(size() - 1);
     }
   }
   pair_brackets();
@@ -72,6 +73,12 @@ bool SourceFile::is(int number, std::string_view words) const {
     from = to + 1;
   }
   return false;
+}
+
+const std::vector<int>& SourceFile::occurrences(std::string_view word) const {
+  static const std::vector<int> none;
+  const auto found = occurrences_.find(word);
+  return found == occurrences_.end() ? none : found->second;
 }
 
 int SourceFile::partner(int number) const { return token(number).partner; }

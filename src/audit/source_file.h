@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,6 +40,8 @@ class SourceFile {
   bool is_identifier(int token) const;
   // Whether the token is one of the space-separated `words`.
   bool is(int token, std::string_view words) const;
+  // The tokens that are this identifier, in order.
+  const std::vector<int>& occurrences(std::string_view word) const;
   // The bracket that pairs with this one, or -1.
   int partner(int token) const;
   std::optional<int> token_at(const Position& position) const;
@@ -66,6 +70,7 @@ class SourceFile {
   std::string text_;
   bool is_c_;
   std::vector<Token> tokens_;
+  std::map<std::string, std::vector<int>, std::less<>> occurrences_;
   std::vector<Comment> comments_;
   std::vector<std::size_t> line_starts_;
 };

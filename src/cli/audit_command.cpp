@@ -18,12 +18,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// Each order has a trace of its own, so whole ones would grow with the square of the program.
+constexpr std::size_t evidence_events = 40;
+
 class ModelChecker final : public audit::Checker {
  public:
   ModelChecker(Session& session, Models& models) : session_(session), models_(models) {}
 
   Result search(std::size_t model, const SearchOptions& options) override {
-    return guarded([&] { return models_.search(models_.all()[model], labelled(model, options)); });
+    Result result = guarded([&] { return models_.search(models_.all()[model], labelled(model, options)); });
+    if (result.failure && !session_.options().full_trace) report::shorten(*result.failure, evidence_events);
+    return result;
   }
 
   std::optional<std::string> with_replays(std::size_t model, const SearchOptions& options,

@@ -96,6 +96,20 @@ TEST_F(Formats, ALongTraceKeepsItsCulpritsAndWhatTheyRead) {
   EXPECT_THAT(shown, testing::IsSupersetOf({7, 1000, 1001, 2999, 3000, 4999}));
 }
 
+TEST_F(Formats, AShortenedTraceKeepsItsLinksAndSaysSo) {
+  Failure& failure = *result().failure;
+  failure.trace.insert(failure.trace.begin(), 500, event(1, "update"));
+  failure.trace[7].action = "first";
+  failure.trace[500].reads_from = 7;
+  failure.trace[501].reads_from = failure.trace[501].synchronizes_with = 500;
+  shorten(failure, 4);
+  ASSERT_EQ(failure.trace.size(), 5U);
+  EXPECT_EQ(failure.trace[0].action, "first");
+  EXPECT_EQ(failure.trace[1].reads_from, 0);
+  EXPECT_EQ(failure.trace[2].synchronizes_with, 1);
+  EXPECT_THAT(failure.notes, Contains(HasSubstr("5 of the 504 events")));
+}
+
 TEST_F(Formats, JsonGivesTheWorstVerdictAndTheTotals) {
   result().executions = 2;
   report_.models.insert(report_.models.begin(), {"other.cpp", "", {}, "", ""});

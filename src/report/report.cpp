@@ -175,6 +175,29 @@ std::vector<int> events_that_fit(const std::vector<TraceEvent>& trace, std::size
   return {kept.begin(), kept.end()};
 }
 
+void shorten(Failure& failure, std::size_t limit) {
+  if (failure.trace.size() <= 2 * limit) return;
+  std::map<int, int> places;
+  for (const int index : events_that_fit(failure.trace, limit)) {
+    // A read without its source would seem to read the initial value.
+    std::optional<int> next = index;
+    while (next && places.emplace(*next, 0).second) next = failure.trace[*next].reads_from;
+  }
+  std::vector<TraceEvent> kept;
+  for (auto& [index, place] : places) {
+    place = static_cast<int>(kept.size());
+    kept.push_back(std::move(failure.trace[index]));
+  }
+  for (TraceEvent& event : kept) {
+    for (std::optional<int>* link : {&event.reads_from, &event.synchronizes_with}) {
+      if (*link) *link = places.contains(**link) ? std::optional(places[**link]) : std::nullopt;
+    }
+  }
+  failure.notes.push_back(fmt::format("this is {} of the {}; the replay or --full-trace has the rest", kept.size(),
+                                      counted(failure.trace.size(), "event")));
+  failure.trace = std::move(kept);
+}
+
 std::string counted(std::uint64_t count, std::string_view noun) {
   std::string digits = std::to_string(count);
   for (auto at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, ",");

@@ -59,6 +59,9 @@ std::string closing_line(const Result& result, const Method& method);
 // from, and then the latest. Ascending.
 std::vector<int> events_that_fit(const std::vector<TraceEvent>& trace, std::size_t limit);
 
+// Cuts a trace of more than twice `limit` events down to those that fit, and adds a note that says so.
+void shorten(Failure& failure, std::size_t limit);
+
 // "1 execution", "12,345 executions".
 std::string counted(std::uint64_t count, std::string_view noun);
 
