@@ -8,8 +8,8 @@ target_link_libraries(ordo_flags PRIVATE fmt::fmt)
 
 # Clang supplies LLVM's symbols when it loads the plugin. One translation unit reads LLVM's headers once.
 add_library(ordo_pass MODULE
-  pass/accesses.cpp pass/atomics.cpp pass/dependencies.cpp pass/loops.cpp pass/plugin.cpp pass/retries.cpp
-  pass/scopes.cpp pass/simplify.cpp pass/sites.cpp pass/source_map.cpp)
+  pass/accesses.cpp pass/atomics.cpp pass/dependencies.cpp pass/loops.cpp pass/machine.cpp pass/outside.cpp
+  pass/plugin.cpp pass/retries.cpp pass/scopes.cpp pass/simplify.cpp pass/sites.cpp pass/source_map.cpp)
 target_include_directories(ordo_pass SYSTEM PRIVATE ${llvm_includes})
 target_compile_options(ordo_pass PRIVATE -O1 -fno-exceptions -fvisibility=hidden)
 set_target_properties(ordo_pass PROPERTIES

@@ -1,34 +1,30 @@
-// The functions of the compiled C++ library that touch nothing but their arguments. The pass marks those accesses
-// at each call, from the signature, and the runtime lets the call through.
+// What the pass and the runtime agree on about code and variables outside the model.
+//
+// Before each call that may lead into the compiled C++ library, the pass puts
+//   __ordo_will_call(target, result, result_size, count, [pointer, size, next]...)
+// with the address of a result that is returned in memory, and three words for each of the `count` pointers among the
+// arguments: the pointer, the size of its object if it is a reference, and the next argument if that is a 64-bit
+// integer. The runtime works out from the target's signature what the call touches.
 #pragma once
 
 #include <algorithm>
 #include <array>
-#include <initializer_list>
 #include <string_view>
 
 namespace ordo::abi {
 
-// `name` is `symbol` demangled, with its parameters.
-inline bool is_opaque_library_function(std::string_view symbol, std::string_view name) {
+// Direct calls of these functions are announced, and the runtime lets no other through by its signature.
+inline bool is_announced(std::string_view symbol) {
   // In namespace std: St, or one of the short forms for its streams, strings and allocator.
-  const auto has_prefix = [symbol](std::string_view prefix) { return symbol.starts_with(prefix); };
-  if (std::ranges::none_of(std::array{"_ZS", "_ZNS", "_ZNKS", "_ZNKRS", "_ZNOS", "_ZThn16_NS", "_ZTv0_n24_NS"},
-                           has_prefix))
-    return false;
-  const auto mentions = [name](std::initializer_list<std::string_view> parts) {
-    return std::ranges::any_of(parts, [name](std::string_view part) { return name.find(part) != name.npos; });
-  };
-  if (mentions({"fstream", "filebuf", "__basic_file", "filesystem", "locale::global", "locale::locale(char const*",
-                "sync_with_stdio", "ios_base::Init", "exception_ptr", "current_exception"})) {
-    return false;
-  }
-  return mentions({"stream",          "stringbuf",      "basic_ios<",      "ios_base",
-                   "locale",          "ctype<",         "numpunct<",       "std::__throw_",
-                   "_error",          "exception::",    "std::bad_",       "invalid_argument",
-                   "out_of_range",    "_category",      "type_info",       "_Prime_rehash_policy",
-                   "_Hash_bytes",     "std::to_chars",  "std::from_chars", "_Sp_make_shared_tag",
-                   "std::allocator<", "_Result_base::", "_State::~_State"});
+  constexpr std::array prefixes{"_ZS", "_ZNS", "_ZNKS", "_ZNKRS", "_ZNOS", "_ZThn16_NS", "_ZTv0_n24_NS"};
+  // Called often, and modelled.
+  constexpr std::array modelled{"condition_variable", "_Rb_tree_", "_List_node_base", "exception_ptr", "_futex_"};
+  return std::ranges::any_of(prefixes, [symbol](const char* prefix) { return symbol.starts_with(prefix); }) &&
+         std::ranges::none_of(modelled, [symbol](const char* part) { return symbol.find(part) != symbol.npos; });
 }
+
+// Room among the model's globals for the C library's variables, where they are checked and start afresh like any other.
+inline constexpr char library_variables[] = "__ordo.libc_variables";
+inline constexpr std::size_t library_variables_size = 512;
 
 }  // namespace ordo::abi

@@ -10,8 +10,10 @@ set(operations
 set(search
   checker.cpp children.cpp explain.cpp image.cpp layout.cpp recorder.cpp results.cpp search.cpp sites.cpp workers.cpp)
 set(library
-  library/allocation.cpp library/containers.cpp library/environment.cpp library/exceptions.cpp library/library.cpp
-  library/locks.cpp library/output.cpp library/strings.cpp library/threads.cpp library/waits.cpp library/wide_atomics.cpp)
+  library/allocation.cpp library/calendar.cpp library/compiled.cpp library/containers.cpp library/environment.cpp
+  library/exceptions.cpp library/formats.cpp library/library.cpp library/locks.cpp library/numbers.cpp
+  library/output.cpp library/scheduling.cpp library/signatures.cpp library/strings.cpp library/threads.cpp
+  library/waits.cpp library/wide_atomics.cpp)
 foreach(group operations search library)
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
 endforeach()

@@ -8,6 +8,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "instrument/opaque.h"
 #include "runtime/library/library.h"
 
 namespace ordo::runtime {
@@ -32,6 +33,7 @@ Image::Image(const std::filesystem::path& file) {
     for (const auto& [priority, function] : module.constructors) constructors_.emplace(priority, function);
     for (const auto& [priority, function] : module.destructors) destructors_.emplace(-priority, function);
   }
+  library_variables_ = static_cast<char*>(dlsym(handle, abi::library_variables));
   bind_imports(handle);
   copy_data();
 }
@@ -55,9 +57,24 @@ void Image::bind_imports(void* handle) {
       if (symbol.st_name == 0 || symbol.st_shndx != SHN_UNDEF) continue;
       const char* name = pointer_to(tags[DT_STRTAB]) + symbol.st_name;
       const void* target = resolve_import(name, ELF64_ST_BIND(symbol.st_info) == STB_WEAK);
+      if (const std::size_t bytes = size_to_copy(name, target)) target = make_copy(target, bytes);
       *reinterpret_cast<Address*>(relocation.r_offset) = address_of(target) + relocation.r_addend;
     }
   }
+}
+
+const void* Image::make_copy(const void* variable, std::size_t size) {
+  constexpr std::size_t slot = 16;
+  if (const void* copy = copy_of(variable)) return copy;
+  const std::size_t offset = sizeof(LibraryStatics) + copies_.size() * slot;
+  if (offset + slot > abi::library_variables_size)
+    throw std::runtime_error("the model uses too many of the C library's variables");
+  return std::memcpy(copies_[variable] = library_variables_ + offset, variable, size);
+}
+
+void* Image::copy_of(const void* variable) const {
+  const auto found = copies_.find(variable);
+  return found == copies_.end() ? nullptr : found->second;
 }
 
 void Image::copy_data() {

@@ -59,7 +59,7 @@ TEST_P(Scenarios, HaveTheirStatedOutcomes) {
 
 INSTANTIATE_TEST_SUITE_P(Files, Scenarios,
                          testing::Values("loops.cpp", "waits.cpp", "memory.cpp", "posix.c", "consume.cpp",
-                                         "symmetry.cpp"));
+                                         "symmetry.cpp", "library.cpp"));
 
 TEST(Search, RetriesAndWaitsAddNoExecutions) {
   // The ways to interleave three puts and three takes, no take ahead of its put.

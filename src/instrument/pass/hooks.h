@@ -6,18 +6,22 @@
 
 namespace ordo::pass {
 
+inline llvm::FunctionCallee declare_hook(llvm::Module& module, llvm::StringRef name, llvm::Type* result,
+                                         llvm::ArrayRef<llvm::Type*> types, bool variadic = false) {
+  llvm::FunctionCallee hook =
+      module.getOrInsertFunction(("__ordo_" + name).str(), llvm::FunctionType::get(result, types, variadic));
+  auto* function = llvm::cast<llvm::Function>(hook.getCallee());
+  function->addFnAttr(llvm::Attribute::NoUnwind);
+  function->addFnAttr(llvm::Attribute::NonLazyBind);
+  return hook;
+}
+
 // Declares `__ordo_NAME` from the types of `arguments`, and calls it.
 inline llvm::CallInst* call_hook(llvm::IRBuilderBase& builder, llvm::StringRef name, llvm::Type* result,
                                  llvm::ArrayRef<llvm::Value*> arguments) {
   llvm::SmallVector<llvm::Type*> types;
   for (const llvm::Value* argument : arguments) types.push_back(argument->getType());
-  llvm::Module& module = *builder.GetInsertBlock()->getModule();
-  llvm::FunctionCallee hook =
-      module.getOrInsertFunction(("__ordo_" + name).str(), llvm::FunctionType::get(result, types, false));
-  auto* function = llvm::cast<llvm::Function>(hook.getCallee());
-  function->addFnAttr(llvm::Attribute::NoUnwind);
-  function->addFnAttr(llvm::Attribute::NonLazyBind);
-  return builder.CreateCall(hook, arguments);
+  return builder.CreateCall(declare_hook(*builder.GetInsertBlock()->getModule(), name, result, types), arguments);
 }
 
 inline llvm::CallInst* call_hook(llvm::IRBuilderBase& builder, llvm::StringRef name,

@@ -48,10 +48,12 @@ struct Instrument : llvm::PassInfoMixin<Instrument> {
     const bool dependencies = module.getNamedGlobal("__ordo_follows_dependencies") != nullptr;
     SourceMap sources;
 
+    adopt_inline_functions(module);
     for (llvm::Function& function : module) forget_effects(function);
     for (llvm::Function& function : definitions(module)) {
       if (dependencies && kills_dependency(&function)) function.addFnAttr(llvm::Attribute::NoInline);
       sources.learn_names(function);
+      replace_machine_fences(function);
       lower_atomics(function);
       mark_accesses(function);
     }
@@ -59,10 +61,14 @@ struct Instrument : llvm::PassInfoMixin<Instrument> {
     analyses.clear();
     llvm::GlobalDCEPass().run(module, module_analyses);
     for (llvm::Function& function : definitions(module)) {
+      replace_cycle_counters(function, sources);
       watch_loops(function, sources, analyses);
       if (dependencies && !kills_dependency(&function)) label_dependencies(function);
       mark_scopes(function);
+      announce_outside_calls(function);
     }
+    add_library_variables(module);
+    refuse_file_assembly(module);
     describe_module(module, sources, dependencies);
 
     // The model binds its own symbols to itself.

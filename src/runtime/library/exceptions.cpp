@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <exception>
+#include <stdexcept>
 
 #include "runtime/atomics.h"
 #include "runtime/library/library.h"
@@ -29,12 +30,25 @@ void give_up_reference(const void* object) {
   perform_beside(object, {.action = Action::update, .order = Order::acq_rel, .update = Update::add, .operand = 1});
 }
 
+// Copies of an exception share its text under a count that no engine sees, so here each gets a text of its own.
+template <class Error>
+void bind_copies(Bindings& bindings, std::initializer_list<std::string_view> constructors, const char* assignment) {
+  static constexpr auto text_of = [](Error* to, const Error& from) {
+    will_read(&from, sizeof from);
+    will_write(to, sizeof *to);
+    return from.Error::what();
+  };
+  bindings.add(constructors, [](Error* to, const Error& from) { new (to) Error(text_of(to, from)); });
+  bindings.add(assignment, [](Error* to, const Error& from) { return &(*to = Error(text_of(to, from))); });
+}
+
 }  // namespace
 
 void bind_exceptions(Bindings& bindings) {
-  bindings.add("_ZSt17current_exceptionv", [] {
-    std::exception_ptr current = std::current_exception();
-    share(current);
+  bindings.add("_ZSt17current_exceptionv", [](void* result) {
+    will_write(result, sizeof(std::exception_ptr));
+    const auto* current = new (result) std::exception_ptr(std::current_exception());
+    share(*current);
     return current;
   });
   bindings.add("_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE", [](std::exception_ptr pointer) {
@@ -51,6 +65,18 @@ void bind_exceptions(Bindings& bindings) {
     if (object != nullptr && std::ranges::count(run.shared_exceptions, object) != 0) give_up_reference(object);
     __cxxabiv1::__cxa_end_catch();
   });
+  bind_copies<std::logic_error>(bindings, {"_ZNSt11logic_errorC1ERKS_", "_ZNSt11logic_errorC2ERKS_"},
+                                "_ZNSt11logic_erroraSERKS_");
+  bind_copies<std::runtime_error>(bindings, {"_ZNSt13runtime_errorC1ERKS_", "_ZNSt13runtime_errorC2ERKS_"},
+                                  "_ZNSt13runtime_erroraSERKS_");
+  bindings.add("__dynamic_cast", [](const void* object, const __cxxabiv1::__class_type_info* from,
+                                    const __cxxabiv1::__class_type_info* to, std::ptrdiff_t hint) {
+    will_read(object, sizeof(void*));
+    will_read(dynamic_cast<const void*>(static_cast<const std::exception*>(object)), sizeof(void*));
+    return __cxxabiv1::__dynamic_cast(object, from, to, hint);
+  });
+  // To terminate is a failure whatever the handler does, and no allocation fails.
+  bindings.add({"_ZSt13set_terminatePFvvE", "_ZSt15set_new_handlerPFvvE"}, [] { return static_cast<void*>(nullptr); });
   bindings.add("__cxa_pure_virtual", [] { fail(FailureKind::crash, "a pure virtual function is called"); });
   bindings.add("__cxa_deleted_virtual", [] { fail(FailureKind::crash, "a deleted virtual function is called"); });
 }

@@ -22,17 +22,17 @@ constexpr std::string_view harmless[] = {
     "__ctype_b_loc", "__ctype_tolower_loc", "__ctype_toupper_loc", "__errno_location", "abs", "labs", "llabs", "div",
     "ldiv", "lldiv", "ffs", "ffsl", "ffsll", "isalnum", "isalpha", "isblank", "iscntrl", "isdigit", "isgraph",
     "islower", "isprint", "ispunct", "isspace", "isupper", "isxdigit", "tolower", "toupper", "htonl", "htons", "ntohl",
-    "ntohs", "strerror", "getpagesize", "difftime", "ldexp", "ldexpf", "ldexpl", "scalbn", "copysign", "isnan", "isinf",
-    "pthread_equal", "thrd_equal", "sched_get_priority_max", "sched_get_priority_min",
+    "ntohs", "strerror", "getpagesize", "difftime", "imaxabs", "isascii", "pthread_equal", "thrd_equal",
+    "sched_get_priority_max", "sched_get_priority_min",
     // Exceptions and casts.
     "__cxa_allocate_exception", "__cxa_free_exception", "__cxa_init_primary_exception", "__cxa_throw", "__cxa_rethrow",
     "__cxa_begin_catch", "__cxa_get_exception_ptr", "__cxa_call_terminate", "__cxa_call_unexpected", "__cxa_bad_cast",
-    "__cxa_bad_typeid", "__cxa_throw_bad_array_new_length", "__cxa_current_exception_type", "__dynamic_cast",
-    "__gxx_personality_v0", "_ZSt9terminatev", "_ZSt18uncaught_exceptionv", "_ZSt19uncaught_exceptionsv",
-    "_ZNSt15__exception_ptr13exception_ptr9_M_addrefEv", "_ZNSt15__exception_ptr13exception_ptrC1EPv",
-    "_ZNKSt15__exception_ptr13exception_ptr20__cxa_exception_typeEv",
-    // The default memory resource, which calls operator new.
-    "_ZNSt3pmr20get_default_resourceEv", "_ZNSt3pmr19new_delete_resourceEv", "_ZNSt3pmr15memory_resourceD2Ev"};
+    "__cxa_bad_typeid", "__cxa_throw_bad_array_new_length", "__cxa_current_exception_type", "_Unwind_Resume",
+    "__gxx_personality_v0", "__gcc_personality_v0", "_ZSt9terminatev", "_ZSt18uncaught_exceptionv",
+    "_ZSt19uncaught_exceptionsv", "_ZNSt15__exception_ptr13exception_ptr9_M_addrefEv",
+    "_ZNSt15__exception_ptr13exception_ptrC1EPv", "_ZNKSt15__exception_ptr13exception_ptr20__cxa_exception_typeEv",
+    // The memory resources that have no state.
+    "_ZNSt3pmr19new_delete_resourceEv", "_ZNSt3pmr20null_memory_resourceEv"};
 
 // A refusal needs the function's name, and so a function of its own.
 constexpr std::size_t named_refusals = 256;
@@ -47,21 +47,38 @@ const void* refusal(std::size_t number, std::index_sequence<numbers...>) {
 
 Bindings all_bindings() {
   Bindings bindings;
-  for (const auto bind : {bind_allocation, bind_containers, bind_environment, bind_exceptions, bind_locks, bind_output,
-                          bind_strings, bind_threads, bind_waits, bind_wide_atomics, bind_googletest}) {
+  for (const auto bind : {bind_allocation, bind_calendar, bind_containers, bind_environment, bind_exceptions,
+                          bind_formats, bind_locks, bind_numbers, bind_output, bind_scheduling, bind_strings,
+                          bind_threads, bind_waits, bind_wide_atomics, bind_googletest}) {
     bind(bindings);
   }
   return bindings;
 }
 
-bool is_variable_or_arithmetic(const void* target) {
+// Null for a function.
+const Elf64_Sym* variable_at(const void* target) {
   Dl_info place;
-  const Elf64_Sym* symbol = nullptr;
-  if (dladdr1(target, &place, reinterpret_cast<void**>(const_cast<Elf64_Sym**>(&symbol)), RTLD_DL_SYMENT) == 0)
-    return false;
-  const std::string_view file = place.dli_fname;
-  return (symbol != nullptr && ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT) || file.find("/libm.so") != file.npos ||
-         file.find("/libgcc_s.so") != file.npos;
+  Elf64_Sym* symbol = nullptr;
+  if (dladdr1(target, &place, reinterpret_cast<void**>(&symbol), RTLD_DL_SYMENT) == 0) return nullptr;
+  return symbol != nullptr && ELF64_ST_TYPE(symbol->st_info) == STT_OBJECT ? symbol : nullptr;
+}
+
+const void* find_target(const char* symbol, bool weak) {
+  static const Bindings bindings = all_bindings();
+  if (const void* model = bindings.find(symbol)) return model;
+
+  const std::string_view name = symbol;
+  const void* real = dlsym(RTLD_DEFAULT, symbol);
+  if (real == nullptr && weak && !abi::is_announced(name)) return nullptr;
+  if (real != nullptr && (name.starts_with("__ordo_") || std::ranges::count(harmless, name) != 0)) return real;
+  const std::string readable = name.starts_with("_Z") ? demangle(symbol) : symbol;
+  if (real != nullptr &&
+      (is_googletest_helper(symbol) || (abi::is_announced(name) && admit_by_signature(real, readable)) ||
+       is_arithmetic(symbol) || variable_at(real) != nullptr)) {
+    return real;
+  }
+  refused.push_back("`" + readable + (real == nullptr ? "`, which is not defined in the given files" : "`"));
+  return refusal(refused.size() - 1, std::make_index_sequence<named_refusals>());
 }
 
 }  // namespace
@@ -72,19 +89,19 @@ const void* Bindings::find(std::string_view symbol) const {
 }
 
 const void* resolve_import(const char* symbol, bool weak) {
-  static const Bindings bindings = all_bindings();
-  if (const void* model = bindings.find(symbol)) return model;
+  const void* target = find_target(symbol, weak);
+  note_modelled(target);
+  return target;
+}
 
-  const void* real = dlsym(RTLD_DEFAULT, symbol);
-  if (real == nullptr && weak) return nullptr;
-  if (real != nullptr && is_googletest_helper(symbol)) return real;
-  const std::string_view name = symbol;
-  if (real != nullptr && (name.starts_with("__ordo_") || std::ranges::count(harmless, name) != 0)) return real;
-  const std::string readable = name.starts_with("_Z") ? demangle(symbol) : symbol;
-  if (real != nullptr && (abi::is_opaque_library_function(name, readable) || is_variable_or_arithmetic(real)))
-    return real;
-  refused.push_back("`" + readable + (real == nullptr ? "`, which is not defined in the given files" : "`"));
-  return refusal(refused.size() - 1, std::make_index_sequence<named_refusals>());
+// What is larger is a table or a FILE, and what the C++ library exports is constant or has functions of its own.
+std::size_t size_to_copy(std::string_view symbol, const void* variable) {
+  constexpr std::size_t largest = 16;
+  const bool is_flag = symbol.starts_with("_ZN7testing") && symbol.find("FLAGS_") != symbol.npos;
+  if (symbol.starts_with("__ordo_") || symbol.starts_with("__emutls_") || (symbol.starts_with("_Z") && !is_flag))
+    return 0;
+  const Elf64_Sym* entry = variable_at(variable);
+  return entry != nullptr && entry->st_size <= largest ? entry->st_size : 0;
 }
 
 std::string demangle(const std::string& symbol) {

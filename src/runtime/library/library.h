@@ -2,6 +2,7 @@
 // refused when it is reached.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -23,11 +24,15 @@ class Bindings {
 };
 
 void bind_allocation(Bindings& bindings);
+void bind_calendar(Bindings& bindings);
 void bind_containers(Bindings& bindings);
 void bind_environment(Bindings& bindings);
 void bind_exceptions(Bindings& bindings);
+void bind_formats(Bindings& bindings);
 void bind_locks(Bindings& bindings);
+void bind_numbers(Bindings& bindings);
 void bind_output(Bindings& bindings);
+void bind_scheduling(Bindings& bindings);
 void bind_strings(Bindings& bindings);
 void bind_threads(Bindings& bindings);
 void bind_waits(Bindings& bindings);
@@ -36,6 +41,25 @@ void bind_wide_atomics(Bindings& bindings);
 // What the model's reference to `symbol` is to point at.
 const void* resolve_import(const char* symbol, bool weak);
 
+// The size of `variable` if it is one that a model is to have its own copy of, or else 0.
+std::size_t size_to_copy(std::string_view symbol, const void* variable);
+
+// Whether it is a function of libm or libgcc that takes and gives only numbers.
+bool is_arithmetic(const char* symbol);
+
+// A call of `function` needs nothing marked for it.
+void note_modelled(const void* function);
+// Whether calls of this function of the compiled C++ library can be marked from its demangled `name`, as they then are.
+bool admit_by_signature(const void* function, const std::string& name);
+
+// How many the model is told that there are.
+int processors();
+
+// As `will_read_text`.
+std::size_t will_read_wide_text(const wchar_t* text, std::size_t limit = SIZE_MAX);
+
+// Refuses a stream or a stream's buffer outside the model's memory, unless it is standard output or standard error.
+void check_standard_stream(const void* object);
 // Undoes what the last execution did to the standard streams.
 void reset_streams();
 

@@ -2,10 +2,12 @@
 #include <strings.h>
 
 #include <algorithm>
-#include <cmath>
+#include <cerrno>
 #include <cstdlib>
 #include <cstring>
 #include <cwchar>
+#include <set>
+#include <string>
 
 #include "runtime/library/library.h"
 #include "runtime/memory.h"
@@ -68,16 +70,69 @@ auto parse(const char* text, char** end, Base... base) {
   return function(text, end, base...);
 }
 
-template <class Number, class Part, Number (*function)(Number, Part*)>
-Number split_number(Number number, Part* part) {
-  will_write(part, sizeof *part);
-  return function(number, part);
+// The C library's own may keep a buffer on the host's heap while the comparison runs. This one is stable, too.
+void sort(char* first, std::size_t count, std::size_t size, int (*compare)(const void*, const void*)) {
+  will_read(first, count * size);
+  const auto less = [compare](const char* left, const char* right) { return compare(left, right) < 0; };
+  std::multiset<const char*, decltype(less)> order(less);
+  for (std::size_t i = 0; i < count; ++i) order.insert(first + i * size);
+  std::string sorted;
+  for (const char* element : order) sorted.append(element, size);
+  will_write(first, sorted.size());
+  sorted.copy(first, sorted.size());
+}
+
+// Ends the token at `*rest` and moves `*rest` past it, or to null if it was the last.
+char* separate(char** rest, const char* delimiters) {
+  will_read(rest, sizeof *rest);
+  char* const token = *rest;
+  if (token == nullptr) return nullptr;
+  will_read_text(delimiters);
+  char* const end = token + std::strcspn(token, delimiters);
+  will_read(token, end - token + 1);
+  assign(rest, *end != 0 ? end + 1 : nullptr);
+  if (*end != 0) assign(end, 0);
+  return token;
+}
+
+char* next_token(char* text, const char* delimiters, char** rest) {
+  if (text != nullptr) assign(rest, text);
+  for (;;) {
+    char* const token = separate(rest, delimiters);
+    if (token == nullptr || *token != 0) return token;
+  }
+}
+
+void bind_wide_strings(Bindings& bindings) {
+  constexpr std::size_t unit = sizeof(wchar_t);
+  bindings.add("wcslen", [](const wchar_t* text) { return will_read_wide_text(text); });
+  bindings.add("wcscmp", [](const wchar_t* first, const wchar_t* second) {
+    return will_read_wide_text(first), will_read_wide_text(second), std::wcscmp(first, second);
+  });
+  bindings.add({"wmemcpy", "wmemmove"},
+               [](void* to, const void* from, std::size_t count) { return copy(to, from, count * unit); });
+  bindings.add("wmemset", [](wchar_t* to, wchar_t character, std::size_t count) {
+    return will_write(to, count * unit), std::wmemset(to, character, count);
+  });
+  bindings.add("wmemcmp", [](const wchar_t* first, const wchar_t* second, std::size_t count) {
+    return will_read(first, count * unit), will_read(second, count * unit), std::wmemcmp(first, second, count);
+  });
+  bindings.add("wmemchr", [](const wchar_t* text, wchar_t character, std::size_t count) {
+    return will_read(text, count * unit), std::wmemchr(text, character, count);
+  });
 }
 
 }  // namespace
 
+std::size_t will_read_wide_text(const wchar_t* text, std::size_t limit) {
+  const std::size_t length = limit == SIZE_MAX ? std::wcslen(text) : wcsnlen(text, limit);
+  will_read(text, std::min(length + 1, limit) * sizeof *text);
+  return length;
+}
+
 void bind_strings(Bindings& bindings) {
   bindings.add({"memcpy", "memmove"}, copy);
+  bindings.add("mempcpy", [](char* to, const void* from, std::size_t size) { return copy(to, from, size), to + size; });
   bindings.add("memset", fill);
   bindings.add({"bzero", "explicit_bzero"}, [](void* to, std::size_t size) { fill(to, 0, size); });
   bindings.add({"memcmp", "bcmp"}, [](const void* first, const void* second, std::size_t size) {
@@ -90,12 +145,14 @@ void bind_strings(Bindings& bindings) {
     will_read(bytes, found ? found - bytes + 1 : size);
     return found;
   });
+  bindings.add("memrchr", [](const char* bytes, int byte, std::size_t size) {
+    return will_read(bytes, size), memrchr(bytes, byte, size);
+  });
+  bindings.add("memmem", [](const void* bytes, std::size_t size, const void* part, std::size_t part_size) {
+    return will_read(bytes, size), will_read(part, part_size), memmem(bytes, size, part, part_size);
+  });
   bindings.add("strlen", [](const char* text) { return will_read_text(text); });
   bindings.add("strnlen", will_read_text);
-  bindings.add("wcslen", [](const wchar_t* text) {
-    will_read(text, (std::wcslen(text) + 1) * sizeof *text);
-    return std::wcslen(text);
-  });
   bindings.add("strcpy", [](char* to, const char* from) { return copy_text(to, from), to; });
   bindings.add("stpcpy", [](char* to, const char* from) { return copy_text(to, from); });
   bindings.add("strncpy", [](char* to, const char* from, std::size_t size) {
@@ -119,23 +176,30 @@ void bind_strings(Bindings& bindings) {
   bindings.add("strncasecmp", compare_prefixes<strncasecmp>);
   bindings.add("strchr", find_character<std::strchr>);
   bindings.add("strrchr", find_character<std::strrchr>);
+  bindings.add("strsep", separate);
+  bindings.add("strtok_r", next_token);
+  bindings.add("strtok", [](char* text, const char* delimiters) {
+    return next_token(text, delimiters, &run.image->library_statics().next_token);
+  });
+  bindings.add("strerror_r", [](int error, char* text, std::size_t size) {
+    return will_write(text, size), strerror_r(error, text, size);
+  });
+  bindings.add("__xpg_strerror_r", [](int error, char* text, std::size_t size) {
+    if (size != 0) copy_text(text, std::strerror(error), size - 1);
+    return size > std::strlen(std::strerror(error)) ? 0 : ERANGE;
+  });
+  bind_wide_strings(bindings);
 
-  bindings.add({"strtol", "strtoll", "__isoc23_strtol", "__isoc23_strtoll"}, parse<std::strtoll, int>);
-  bindings.add({"strtoul", "strtoull", "__isoc23_strtoul", "__isoc23_strtoull"}, parse<std::strtoull, int>);
+  bindings.add({"strtol", "strtoll", "__isoc23_strtol", "__isoc23_strtoll", "strtoimax", "__isoc23_strtoimax"},
+               parse<std::strtoll, int>);
+  bindings.add({"strtoul", "strtoull", "__isoc23_strtoul", "__isoc23_strtoull", "strtoumax", "__isoc23_strtoumax"},
+               parse<std::strtoull, int>);
   bindings.add("strtof", parse<std::strtof>);
   bindings.add("strtod", parse<std::strtod>);
   bindings.add("strtold", parse<std::strtold>);
   bindings.add({"atoi", "atol", "atoll"}, [](const char* text) { return parse<std::strtoll, int>(text, nullptr, 10); });
   bindings.add("atof", [](const char* text) { return parse<std::strtod>(text, nullptr); });
-  bindings.add("frexp", split_number<double, int, ::frexp>);
-  bindings.add("frexpf", split_number<float, int, ::frexpf>);
-  bindings.add("modf", split_number<double, double, ::modf>);
-  bindings.add("modff", split_number<float, float, ::modff>);
-  bindings.add("qsort", [](void* first, std::size_t count, std::size_t size, int (*compare)(const void*, const void*)) {
-    will_write(first, count * size);
-    run.current->loops.note_effect();
-    std::qsort(first, count, size, compare);
-  });
+  bindings.add("qsort", sort);
 }
 
 }  // namespace ordo::runtime

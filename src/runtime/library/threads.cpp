@@ -108,6 +108,32 @@ void** value_of(pthread_key_t key) {
   return static_cast<void**>(thread_local_data(pointer_to(key), sizeof(void*), alignof(void*), nullptr));
 }
 
+// What a pthread_attr_t holds here. Only the first has any effect.
+struct Attributes {
+  int detach_state = PTHREAD_CREATE_JOINABLE;
+  std::size_t stack = stack_size;
+};
+
+template <auto member, class T>
+void bind_attribute(Bindings& bindings, const char* set, const char* get) {
+  bindings.add(set, [](Attributes* attributes, T value) { return assign(&(attributes->*member), value), 0; });
+  bindings.add(get, [](const Attributes* attributes, T* value) {
+    will_read(attributes, sizeof *attributes);
+    return assign(value, attributes->*member), 0;
+  });
+}
+
+void bind_attributes(Bindings& bindings) {
+  bindings.add({"pthread_attr_init", "pthread_attr_destroy"},
+               [](Attributes* attributes) { return assign(attributes, {}), 0; });
+  bind_attribute<&Attributes::detach_state, int>(bindings, "pthread_attr_setdetachstate",
+                                                 "pthread_attr_getdetachstate");
+  bind_attribute<&Attributes::stack, std::size_t>(bindings, "pthread_attr_setstacksize", "pthread_attr_getstacksize");
+  bindings.add({"pthread_attr_setguardsize", "pthread_attr_setscope", "pthread_attr_setinheritsched",
+                "pthread_attr_setschedpolicy", "pthread_attr_setschedparam"},
+               [](Attributes* attributes) { return will_write(attributes, sizeof *attributes), 0; });
+}
+
 void fail_assertion(const char* condition) {
   run.in_model = false;
   fail(FailureKind::assertion, "assertion `" + std::string(condition), "` failed");
@@ -116,9 +142,13 @@ void fail_assertion(const char* condition) {
 }  // namespace
 
 void bind_threads(Bindings& bindings) {
-  bindings.add("pthread_create", [](pthread_t* handle, const pthread_attr_t*, void* (*entry)(void*), void* argument) {
-    return create(handle, entry, argument);
-  });
+  bindings.add("pthread_create",
+               [](pthread_t* handle, const Attributes* attributes, void* (*entry)(void*), void* argument) {
+                 if (attributes != nullptr) will_read(attributes, sizeof *attributes);
+                 const bool detached = attributes != nullptr && attributes->detach_state == PTHREAD_CREATE_DETACHED;
+                 create(handle, entry, argument);
+                 return detached ? detach(*handle) : 0;
+               });
   bindings.add("thrd_create", create);
   bindings.add("pthread_join", join);
   bindings.add("thrd_join", [](thrd_t handle, int* result) {
@@ -130,11 +160,8 @@ void bind_threads(Bindings& bindings) {
   bindings.add({"pthread_detach", "thrd_detach"}, detach);
   bindings.add({"pthread_self", "thrd_current", "gettid"}, own_handle);
   bindings.add({"pthread_exit", "thrd_exit"}, [](void* result) { throw ThreadExit{result}; });
-  // None of these has any bearing on which executions there are.
-  bindings.add({"pthread_attr_init", "pthread_attr_destroy", "pthread_attr_setstacksize", "pthread_attr_setdetachstate",
-                "pthread_setname_np", "pthread_setaffinity_np", "sched_setaffinity", "pthread_setschedparam",
-                "pthread_sigmask", "sched_yield", "pthread_yield", "sched_getcpu"},
-               [] { return 0; });
+  bindings.add("pthread_atfork", [] { return 0; });  // No model forks.
+  bind_attributes(bindings);
 
   bindings.add("_ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE",
                [](pthread_t* thread, void** state) {
@@ -175,3 +202,10 @@ void bind_threads(Bindings& bindings) {
 }
 
 }  // namespace ordo::runtime
+
+// For the library's headers. The function runs after the thread's own variables have been destroyed.
+extern "C" void __ordo_at_thread_exit(void (*function)(void*), void* argument) {
+  auto& handlers = ordo::runtime::run.current->exit_handlers;
+  handlers.insert(handlers.begin(), {function, argument});
+}
+extern "C" unsigned __ordo_thread_number() { return ordo::runtime::run.current->id; }

@@ -14,6 +14,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "overlap.h"
 #include "scenario.h"
 
 using std::atomic;
@@ -21,13 +22,6 @@ using std::jthread;
 using enum std::memory_order;
 
 namespace {
-
-// Runs both at once with the bug, and one after the other without.
-void overlap(bool bug, auto first, auto second) {
-  jthread other(first);
-  if (!bug) other.join();
-  second();
-}
 
 [[gnu::noinline]] int recurse(volatile int* depth) {
   volatile int next = *depth + 1;
