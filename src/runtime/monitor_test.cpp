@@ -44,7 +44,7 @@ class Walk {
     for (int thread = 0; thread < 3; ++thread) {
       if (is_done(state, thread)) continue;
       all_done = false;
-      any_can_run |= state.phase[thread] != asleep || section_of(state, thread).wait == Wait::timed;
+      any_can_run |= state.phase[thread] != asleep || section_of(state, thread).wait >= Wait::timed;
       step(state, thread);
     }
     if (all_done) outputs.insert(std::to_string(state.history));
@@ -73,7 +73,7 @@ class Walk {
         section.wait != Wait::none && section.wait != Wait::late && (section.wait != Wait::once || phase == arriving);
     if (must_hold && !holds(state)) {
       enter(state, asleep);
-      if (section.wait != Wait::timed || phase == arriving) return;
+      if (section.wait < Wait::timed || phase == arriving) return;
     }
     state.history = state.history * 31 + (state.counters[section.changed] += section.change);
     notify(state, section, !section.notifies_unlocked, finish);

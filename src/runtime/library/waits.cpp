@@ -56,23 +56,25 @@ void wake_one_of(const volatile void* object, Value sleepers, Order order) {
   }
 }
 
-// A wait that comes round again in the same state ends in the same way: the first could have ended in any other.
+// A wait that comes round again in the same state ends in the same way, since the first could have ended in any other.
+// The exception is a timeout after notifications, which the thread may have taken from another waiter.
 Wake choose_wake(bool timed, bool rests = false) {
   Thread& thread = *run.current;
   bool unseen = false;
   std::uint8_t* plan = thread.loops.plan_for_wait(unseen);
   auto wake = static_cast<Wake>(plan ? *plan : 0);
-  if (wake != Wake::undecided && rests && !timed) {
+  if (wake == Wake::undecided) {
+    if (thread.must_sleep_in != 0) give_up_sleeping();
+    wake = static_cast<Wake>(choose(2 + (timed && !rests), timed) + (timed ? 1 : 2));
+  } else if (rests && !timed) {
     // Going round once more would add nothing, unless others can tell.
     unseen ? run.waits->note_left_out_lock() : run.waits->note_doubt();
     return Wake::notification;
-  }
-  if (wake != Wake::undecided) {
+  } else {
     thread.must_sleep_in = 0;
-    return wake;
+    if (!timed || wake != Wake::notification) return wake;
+    if (choose(2, true) == 0) wake = Wake::timeout;
   }
-  if (thread.must_sleep_in != 0) give_up_sleeping();
-  wake = static_cast<Wake>(choose(2 + (timed && !rests), timed) + (timed ? 1 : 2));
   if (plan != nullptr) thread.loops.note_plan(*run.step);
   if (plan != nullptr) *plan = static_cast<std::uint8_t>(wake);
   return wake;
@@ -115,6 +117,8 @@ int wait_for_condition(const void* condition, pthread_mutex_t* mutex, const time
   if (wake == Wake::notification && !sleep_on(condition, Order::relaxed, timed)) {
     run.current->must_sleep_in = only_waits ? 0 : run.current->loops.depth();
     if (run.current->must_sleep_in == 0) covered();
+  } else if (wake == Wake::notification && timed && choose(2) == 1) {
+    pass_deadline(deadline);  // The C++ library goes by the clock, and will call this a timeout.
   }
   lock_mutex(mutex, timed && wake != Wake::timeout);
   if (run.recorder != nullptr && wake != Wake::notification) {

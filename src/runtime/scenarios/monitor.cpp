@@ -33,6 +33,11 @@ void perform(const Section& section) {
   }
   if (wait == Wait::once && *awaited < least) condition->wait(lock);
   if (wait == Wait::timed) condition->wait_for(lock, std::chrono::seconds(1), [=] { return *awaited >= least; });
+  if (const timespec deadline{2'000'000'000, 0}; wait == Wait::posix) {
+    while (*awaited < least &&
+           pthread_cond_timedwait(condition->native_handle(), mutex.native_handle(), &deadline) == 0) {
+    }
+  }
   for (; wait == Wait::outer_loop && *awaited < least; lock.lock()) {
     condition->wait(lock);
     lock.unlock();

@@ -14,6 +14,7 @@ enum class Wait : std::uint8_t {
   once,        // if (!predicate) condition.wait(lock)
   outer_loop,  // The mutex is let go and taken again between a wake-up and the next look.
   timed,       // condition.wait_for(lock, time, predicate)
+  posix,       // The same with pthread_cond_timedwait.
 };
 enum class Notify : std::uint8_t { none, one, all };
 
@@ -53,7 +54,7 @@ inline Program make_program(std::uint64_t seed) {
     thread.count = produces ? 2 + below(2) : 1 + below(2);
     for (Section& section : thread.sections) {
       const bool waits = below(6) < (produces ? 1 : 4);
-      section.wait = !waits ? Wait::none : below(2) == 0 ? Wait::predicate : static_cast<Wait>(1 + below(5));
+      section.wait = !waits ? Wait::none : below(2) == 0 ? Wait::predicate : static_cast<Wait>(1 + below(6));
       section.awaited = below(counters);
       section.waits_on = section.awaited % conditions;
       section.least = 1 + below(4) / 3;

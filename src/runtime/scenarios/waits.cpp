@@ -170,6 +170,42 @@ SCENARIO(timed_wait_may_time_out, verified, assertion) {
   assert(in_time || (!bug && std::chrono::steady_clock::now() - start >= 1h));
 }
 
+SCENARIO(waiter_takes_a_notification_and_times_out, verified, deadlock) {
+  std::mutex mutex;
+  std::condition_variable opened;
+  bool open = false;
+  jthread patient([&] {
+    std::unique_lock lock(mutex);
+    opened.wait(lock, [&] { return open; });
+  });
+  jthread hasty([&] {
+    std::unique_lock lock(mutex);
+    const bool timed_out = opened.wait_for(lock, 1s) == std::cv_status::timeout;
+    if (!timed_out || !bug) opened.notify_one();
+  });
+  const std::scoped_lock lock(mutex);
+  open = true;
+  opened.notify_one();
+}
+
+SCENARIO(try_lock_sees_each_visit_of_a_waiter, verified, assertion) {
+  std::mutex mutex;
+  std::condition_variable opened;
+  bool open = false;
+  int refusals = 0;
+  jthread waiter([&] {
+    std::unique_lock lock(mutex);
+    opened.wait(lock, [&] { return open; });
+  });
+  for (int i = 0; i < 2; ++i) {
+    if (!mutex.try_lock()) ++refusals, mutex.lock();
+    open = i == 1;
+    mutex.unlock();
+  }
+  opened.notify_one();
+  assert(refusals < 2 || !bug);
+}
+
 SCENARIO(stop_token_ends_a_wait, verified, none) {
   std::mutex mutex;
   std::condition_variable_any changed;
