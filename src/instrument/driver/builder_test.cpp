@@ -207,9 +207,21 @@ TEST_F(Driver, TakesFlagsFromCompileCommands) {
               ElementsAre("-DTEXT=\"a b\"", "-I" + here("build/./../inc"), "-DFROM_FILE", "-fno-rtti", "-std=c++17"));
   EXPECT_THAT(sources[1].flags, ElementsAre("-DB"));
   EXPECT_THAT([] { from_compile_commands("build", {"c.c"}); }, ThrowsMessage<std::runtime_error>(HasSubstr("c.c")));
+  write("build/compile_commands.json", R"([{"directory": ".", "file": "a.c"}])");
+  EXPECT_THAT([] { from_compile_commands("build", {"a.c"}); }, ThrowsMessage<std::runtime_error>(HasSubstr("missing")));
   write("build/compile_commands.json", "[1]");
   EXPECT_THAT([] { from_compile_commands("build", {"a.cpp"}); },
               ThrowsMessage<std::runtime_error>(HasSubstr("not a list of compile commands")));
+}
+
+TEST_F(Driver, KeepsWhatDecidesTheMeaningHoweverItIsSpelled) {
+  write("compile_commands.json",
+        "\xEF\xBB\xBF"
+        R"([{"directory": "/b", "file": "a.c", "command":
+    "cc -Wp,-DA,-UB -Wp,-MD,a.d --define-macro=C --include-directory inc -Xclang -include-pch -Xclang p.pch)"
+        R"( -Xclang -include -Xclang p.h -Xclang -other -Xpreprocessor -DE -fopenmp -fpack-struct=2 a.c"}])");
+  EXPECT_THAT(from_compile_commands(".", {"a.c"})[0].flags,
+              ElementsAre("-DA", "-UB", "-DC", "-I/b/inc", "-includep.h", "-DE", "-fopenmp", "-fpack-struct=2"));
 }
 
 TEST_F(Driver, ReadsATargetsDescription) {

@@ -29,7 +29,9 @@ std::vector<fs::path> real_paths(const std::vector<std::string>& files) {
     const std::size_t name = file.rfind('/') + 1;
     const auto [folder, is_new] = folders.try_emplace(file.substr(0, name));
     if (is_new) folder->second = fs::weakly_canonical(folder->first + ".");
-    paths.push_back(folder->second / file.substr(name));
+    const fs::path path = folder->second / file.substr(name);
+    std::error_code ignored;
+    paths.push_back(!is_system_file(path) && fs::is_symlink(path, ignored) ? fs::weakly_canonical(path) : path);
   }
   return paths;
 }

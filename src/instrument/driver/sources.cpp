@@ -1,6 +1,7 @@
 // Source files with their compiler flags, from the command line or from a project's build.
 #include "instrument/driver/sources.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/StringSaver.h>
@@ -29,13 +30,45 @@ constexpr std::array macro_flags{"-D", "-U"};
 // Flags whose next word is not a flag of ours, whatever it looks like.
 constexpr std::array skipped_pairs{"-Xclang", "-mllvm", "-include-pch", "-Xlinker", "-Xassembler", "-o"};
 // -fNAME and -fno-NAME.
-constexpr std::array language_features{
-    "exceptions",         "rtti",        "char8_t",        "signed-char",        "unsigned-char",
-    "short-enums",        "short-wchar", "wrapv",          "strict-aliasing",    "ms-extensions",
-    "sized-deallocation", "aligned-new", "access-control", "threadsafe-statics", "common"};
+constexpr std::array language_features{"exceptions",
+                                       "rtti",
+                                       "char8_t",
+                                       "signed-char",
+                                       "unsigned-char",
+                                       "short-enums",
+                                       "short-wchar",
+                                       "wrapv",
+                                       "strict-aliasing",
+                                       "ms-extensions",
+                                       "sized-deallocation",
+                                       "aligned-new",
+                                       "access-control",
+                                       "threadsafe-statics",
+                                       "common",
+                                       "openmp",
+                                       "coroutines",
+                                       "blocks",
+                                       "elide-constructors",
+
+                                       "gnu-keywords",
+                                       "operator-names",
+                                       "pack-struct",
+                                       "fast-math",
+                                       "finite-math-only",
+                                       "delete-null-pointer-checks",
+                                       "strict-overflow",
+                                       "use-cxa-atexit"};
 // Those that define the macros by which code picks an instruction set.
-constexpr std::array dialect_prefixes{"-std=", "--std=", "-march=", "-mcx16",   "-msse",   "-mssse",
-                                      "-mavx", "-mbmi",  "-mfma",   "-mpopcnt", "-pthread"};
+constexpr std::array dialect_prefixes{"-std=",    "--std=",   "-march=",  "-mcx16",    "-msse",   "-mssse",
+                                      "-mavx",    "-mbmi",    "-mfma",    "-mpopcnt",  "-mlzcnt", "-mno-sse",
+                                      "-mno-avx", "-mno-bmi", "-mno-fma", "-mno-cx16", "-pthread"};
+// The long names of flags, whose value follows `=` or is the next word.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 6> long_names{{{"--define-macro", "-D"},
+                                                                                   {"--undefine-macro", "-U"},
+                                                                                   {"--include-directory", "-I"},
+                                                                                   {"--include", "-include"},
+                                                                                   {"--imacros", "-imacros"},
+                                                                                   {"--sysroot", "--sysroot="}}};
 constexpr std::array source_extensions{".c", ".cc", ".cpp", ".cxx", ".c++", ".C"};
 constexpr std::array header_extensions{".h", ".hh", ".hpp", ".hxx"};
 constexpr std::array binary_extensions{".o", ".a", ".so"};
@@ -49,13 +82,41 @@ std::string_view prefix_of(std::string_view word, const auto& list) {
 }
 
 bool is_language_feature(llvm::StringRef flag) {
-  return (flag.consume_front("-fno-") || flag.consume_front("-f")) && is_in(flag, language_features);
+  return (flag.consume_front("-fno-") || flag.consume_front("-f")) && is_in(flag.split('=').first, language_features);
+}
+
+// Gives the preprocessor's flags their usual names, however they are passed to it. Other flags stay as they are.
+Words in_usual_spelling(const Words& flags) {
+  const auto is_usual = [](const std::string& flag) {
+    return !is_in(flag, skipped_pairs) &&
+           !(prefix_of(flag, path_flags).empty() && prefix_of(flag, macro_flags).empty());
+  };
+  Words words;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    const auto [name, value] = llvm::StringRef(flags[i]).split('=');
+    const auto long_name = std::ranges::find_if(long_names, [&](const auto& one) { return name.str() == one.first; });
+    const bool has_next = i + 1 < flags.size();
+    const bool passes_next = has_next && (flags[i] == "-Xclang" || flags[i] == "-Xpreprocessor");
+    const bool passes_value = !words.empty() && (is_in(words.back(), path_flags) || is_in(words.back(), macro_flags));
+    if (long_name != long_names.end()) {
+      words.push_back(std::string(long_name->second) + (name == flags[i] && has_next ? flags[++i] : value.str()));
+    } else if (flags[i].starts_with("-Wp,") && is_usual(flags[i].substr(4))) {
+      for (const llvm::StringRef word : llvm::split(llvm::StringRef(flags[i]).substr(4), ','))
+        words.push_back(word.str());
+    } else {
+      if (passes_next && (passes_value || is_usual(flags[i + 1]))) ++i;
+      words.push_back(flags[i]);
+    }
+  }
+  return words;
 }
 
 std::string contents(const fs::path& file) {
   std::optional<std::string> text = read_file(file);
   if (!text) throw std::system_error(errno, std::generic_category(), "cannot read " + file.native());
-  return *text;
+  llvm::StringRef rest = *text;
+  rest.consume_front("\xEF\xBB\xBF");
+  return rest.str();
 }
 
 Words expand(const Words& flags, const fs::path& directory) {
@@ -66,7 +127,7 @@ Words expand(const Words& flags, const fs::path& directory) {
   if (llvm::Error error = context.setCurrentDir(directory.native()).expandResponseFiles(words)) {
     throw std::runtime_error(toString(std::move(error)));
   }
-  return {words.begin(), words.end()};
+  return in_usual_spelling({words.begin(), words.end()});
 }
 
 Words split_like_a_shell(llvm::StringRef text) {
@@ -88,6 +149,7 @@ struct CompileCommand {
       result.clear();
       for (const llvm::json::Value& word : *arguments) result.push_back(word.getAsString().value_or("").str());
     }
+    if (result.empty()) throw std::runtime_error("the compile command of " + file.native() + " is missing or empty");
     return expand(result, directory);
   }
 };
@@ -191,7 +253,7 @@ std::vector<Source> from_target_file(const fs::path& description) {
     const Words words = line.consume_front("SHELL:") ? split_like_a_shell(line) : Words{line.str()};
     flags.insert(flags.end(), words.begin(), words.end());
   }
-  flags = meaningful_flags(flags, directory);
+  flags = meaningful_flags(expand(flags, directory), directory);
   std::vector<Source> sources;
   for (auto line = lines.begin() + 1; line != divider; ++line) {
     const fs::path file = directory / line->str();

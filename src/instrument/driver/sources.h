@@ -21,7 +21,7 @@ bool is_source_name(const std::filesystem::path& file);
 // Throws, naming the cause, unless `file` is a readable file that could be source code.
 void require_source(const std::filesystem::path& file);
 
-// Replaces each `@FILE` by the flags in that file.
+// Replaces each `@FILE` by the flags in that file, and spellings such as `-Wp,-DNAME` by the usual ones.
 std::vector<std::string> expand_response_files(const std::vector<std::string>& flags);
 
 // The flags, of a GCC or Clang command, that decide what a source means: include paths, macros, the standard and the
