@@ -20,6 +20,8 @@ std::vector<ReachedSite> reached_as_written(const std::vector<Model>& models) {
   return sites;
 }
 
+Verdict verdict_of(const Model& model) { return model.result.verdict; }
+
 Orders with(Orders orders, const Site& site, Order order) {
   orders[site] = order;
   return orders;
@@ -213,6 +215,11 @@ bool advise(Audit& audit, Checker& checker, const SearchOptions& options, const 
   if (audit.verdict == Verdict::verified) {
     adviser.weaken();
     if (try_consume && !options.consume_as_acquire) adviser.try_consume();
+  } else if (audit.verdict == Verdict::passed && options.engine == EngineKind::exhaustive) {
+    const Model& unproven = *std::ranges::find(audit.models, Verdict::passed, verdict_of);
+    audit.notes.push_back("every order is unproven, because " + unproven.name + " is not verified (" +
+                          unproven.result.reason + "); --filter can leave it out");
+    complete = false;
   } else if (audit.verdict == Verdict::passed) {
     adviser.weaken_each_in_turn();
   } else if (audit.verdict == Verdict::incomplete) {

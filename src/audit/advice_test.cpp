@@ -87,6 +87,18 @@ TEST(Advice, AnIncompleteModelOrAnInterruptLeavesAllUnproven) {
   EXPECT_EQ(needs_of(advised(stopped)), "? ? ? ");
 }
 
+TEST(Advice, ATestThatSkipsItselfLeavesAllUnprovenAndIsNamed) {
+  FakeChecker checker({message_passing, {}});
+  Audit audit;
+  audit.models = checker.as_written();
+  audit.models[1] = {"skipper", {}};
+  audit.models[1].result.verdict = Verdict::passed;
+  EXPECT_FALSE(advise(audit, checker, {}, [](const std::string&) { return true; }, true));
+  EXPECT_EQ(needs_of(audit), "? ? ? ");
+  EXPECT_EQ(audit.searches, 0U);
+  EXPECT_NE(audit.notes.at(0).find("skipper"), std::string::npos);
+}
+
 TEST(Advice, AFaultUnderSeqCstIsInTheLogic) {
   FakeChecker checker({{{site_at(1, store, relaxed)}, {{}}}});
   const Audit audit = advised(checker);

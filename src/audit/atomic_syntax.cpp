@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cstdlib>
+#include <iterator>
 #include <string_view>
 
 #include "audit/lattice.h"
@@ -72,19 +74,44 @@ int skip_template_arguments(const SourceFile& file, int open) {
   return open;
 }
 
-// The name that ends at `last`, with its qualifiers.
-Span qualified_name(const SourceFile& file, int last) {
-  int first = last;
-  while (file.is(first - 1, "::")) {
-    if (!file.is_identifier(first - 2)) return {first - 1, last};
-    first -= 2;
-  }
-  return {first, last};
+bool has_using_enum(const SourceFile& file) {
+  return std::ranges::any_of(file.occurrences("enum"), [&](int token) {
+    return file.is(token - 1, "using") && (file.is(token + 1, "memory_order") || file.is(token + 3, "memory_order"));
+  });
 }
 
-bool has_using_enum(const SourceFile& file) {
-  return file.text().find("using enum std::memory_order") != std::string::npos ||
-         file.text().find("using enum memory_order") != std::string::npos;
+// Whether another argument could be spelled like the one that ends at `last`.
+bool is_standard_argument(const SourceFile& file, int last) {
+  const Span span = qualified_name(file, last);
+  return file.is(last + 1, ", )") && literal_order(file, span) &&
+         (span.first == last || file.is(span.first + file.is(span.first, "::"), "std memory_order"));
+}
+
+// `type` runs from the word `atomic` to the declared name.
+Value value_of(const SourceFile& file, Span type) {
+  constexpr std::string_view wide =
+      " int uint long ulong llong ullong signed unsigned size_t ssize_t ptrdiff_t intptr_t uintptr_t ";
+  std::optional<Value> value;
+  for (int token = type.first; token <= type.last && !file.is(token, "> >> )"); ++token) {
+    if (file.is(token, "*") && file.is(token + 1, "> >> )")) return Value::pointer;
+    if (!file.is_identifier(token) || file.is(token, "atomic atomic_ref _Atomic std const volatile")) continue;
+    std::string_view word = file[token];
+    strip_prefix(word, "atomic_");
+    const bool is_sized = word.starts_with("int") || word.starts_with("uint");
+    Value own = Value::other;
+    if (word.ends_with("char") || word.ends_with("short") || (is_sized && word.ends_with("_t")))
+      own = Value::narrow_integer;
+    if (wide.find(" " + std::string(word) + " ") != wide.npos ||
+        (is_sized && (word.ends_with("32_t") || word.ends_with("64_t")))) {
+      own = Value::wide_integer;
+    }
+    value = std::max(value.value_or(own), own);
+  }
+  return value.value_or(Value::other);
+}
+
+Value common_value(Value a, Value b) {
+  return a == b || std::max(a, b) == Value::narrow_integer ? std::max(a, b) : Value::other;
 }
 
 bool names_atomic_type(const SourceFile& file, int token) {
@@ -94,6 +121,15 @@ bool names_atomic_type(const SourceFile& file, int token) {
 }
 
 }  // namespace
+
+Span qualified_name(const SourceFile& file, int last) {
+  int first = last;
+  while (file.is(first - 1, "::")) {
+    if (!file.is_identifier(first - 2)) return {first - 1, last};
+    first -= 2;
+  }
+  return {first, last};
+}
 
 int end_of_expression(const SourceFile& file, int first) {
   int token = first;
@@ -169,6 +205,7 @@ std::optional<Order> written_order(const SourceFile& file, const AtomicCall& cal
 
 std::string respell(const SourceFile& file, Span literal, Order order) {
   std::string text;
+  if (file.qualifies_orders() && file[literal.first].starts_with("memory_order_")) text = "std::";
   for (int token = literal.first; token < literal.last; ++token) text += file[token];
   if (file[literal.last].starts_with("__ATOMIC_")) return text + "__ATOMIC_" + upper_case(name(order));
   if (file[literal.last].starts_with("memory_order_")) text += "memory_order_";
@@ -176,18 +213,27 @@ std::string respell(const SourceFile& file, Span literal, Order order) {
 }
 
 std::string spell_near(const SourceFile& file, int token, Order order) {
-  for (int distance = 1; distance < file.size(); ++distance) {
-    for (const int other : {token - distance, token + distance}) {
-      if (!file.is(other + 1, ", )") || file[other].starts_with("__ATOMIC_")) continue;
-      const Span span = qualified_name(file, other);
-      if (literal_order(file, span)) return respell(file, span, order);
+  const std::string plain = "memory_order_" + std::string(name(order));
+  if (file.qualifies_orders()) return "std::" + plain;
+  std::optional<int> nearest;
+  const auto distance = [&](int other) { return std::pair(std::abs(other - token), other); };
+  const auto consider = [&](auto first, auto last) {
+    const auto found = std::find_if(first, last, [&](int other) { return is_standard_argument(file, other); });
+    if (found != last && (!nearest || distance(*found) < distance(*nearest))) nearest = *found;
+  };
+  for (int number = 0; number <= static_cast<int>(Order::seq_cst); ++number) {
+    for (const std::string prefix : {"memory_order_", ""}) {
+      const std::vector<int>& uses = file.occurrences(prefix + std::string(name(static_cast<Order>(number))));
+      const auto next = std::ranges::upper_bound(uses, token);
+      consider(next, uses.end());
+      consider(std::make_reverse_iterator(next), uses.rend());
     }
   }
-  bool unqualified = file.is_c();
-  for (int other = 0; other < token; ++other) {
-    unqualified = unqualified || (file.is(other, "namespace") && file.is(other + 1, "std") && file.is(other + 2, ";"));
-  }
-  return (unqualified ? "memory_order_" : "std::memory_order_") + std::string(name(order));
+  if (nearest) return respell(file, qualified_name(file, *nearest), order);
+  const auto opens_std = [&](int other) {
+    return other < token && file.is(other + 1, "std") && file.is(other + 2, ";");
+  };
+  return file.is_c() || std::ranges::any_of(file.occurrences("namespace"), opens_std) ? plain : "std::" + plain;
 }
 
 void collect_atomic_names(const SourceFile& file, AtomicNames& names) {
@@ -203,10 +249,11 @@ void collect_atomic_names(const SourceFile& file, AtomicNames& names) {
       depth += angle_change(file, token);
       token = std::max(token, file.partner(token));
     }
-    const std::string_view text = file.text({type, token - 1});
+    const Value value = value_of(file, {type, token - 1});
     for (; is_declarator(token); ++token) {
       const bool is_single = depth == 0 && !file.is(token - 1, "*") && !file.is(token + 1, "[");
-      names.emplace(file[token], Declaration{std::string(text), is_single});
+      Declaration& declared = names.emplace(file[token], Declaration{value, is_single}).first->second;
+      declared.value = common_value(declared.value, value);
       if (file.is(token + 1, "(") && !file.is(file.partner(token + 1) + 1, ",")) break;
       token = end_of_expression(file, token);
       if (!file.is(token, ",")) break;

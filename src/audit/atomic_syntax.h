@@ -4,6 +4,7 @@
 // edit it, and a patch is compiled and verified before anyone sees it.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
@@ -22,8 +23,12 @@ struct AtomicCall {
   std::vector<Span> orders;  // The arguments that give orders; none if they are implicit.
 };
 
+// What an atomic holds. A type that is known only by an alias or a template's parameter is `other`.
+enum class Value : std::uint8_t { wide_integer, narrow_integer, pointer, other };
+
+// What holds for every declaration of a name.
 struct Declaration {
-  std::string type;       // Its text, from the word `atomic` on.
+  Value value = Value::other;
   bool is_single = true;  // One atomic: not an array of them, a container or a pointer.
 };
 using AtomicNames = std::map<std::string, Declaration, std::less<>>;
@@ -48,6 +53,9 @@ std::string respell(const SourceFile& file, Span literal, Order order);
 
 // `order` in the spelling of the standard order that is nearest to `token`.
 std::string spell_near(const SourceFile& file, int token, Order order);
+
+// The name that ends at `last`, with its qualifiers.
+Span qualified_name(const SourceFile& file, int last);
 
 // The token after the expression that begins at `first`: a comma, a semicolon or an unpaired bracket.
 int end_of_expression(const SourceFile& file, int first);

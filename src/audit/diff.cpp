@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -36,6 +37,7 @@ std::string header_name(const std::string& path) {
 void add_lines(std::string& diff, char mark, const std::vector<std::string_view>& lines, std::size_t from,
                std::size_t to) {
   for (std::size_t line = from; line < to; ++line) {
+    if (lines[line].empty()) continue;
     diff += mark;
     diff += lines[line];
     if (!lines[line].ends_with('\n')) diff += "\n\\ No newline at end of file\n";
@@ -64,14 +66,20 @@ std::string apply_edits(const SourceFile& file, const std::set<Edit>& edits) {
 
 std::string unified_diff(const std::string& relative_path, const std::string& before, const std::string& after) {
   const std::vector<std::string_view> old_lines = lines_of(before);
-  const std::vector<std::string_view> new_lines = lines_of(after);
   const std::size_t count = old_lines.size();
+  std::vector<std::string_view> new_lines = lines_of(after);
+  new_lines.resize(count);
+  for (std::size_t line = 0; line < count; ++line) {
+    const bool is_blank = new_lines[line].find_first_not_of(" \t\r\n") == std::string_view::npos;
+    if (is_blank && new_lines[line] != old_lines[line]) new_lines[line] = {};
+  }
   const auto next = [&](std::size_t line, bool changed) {
-    while (line < count && (old_lines[line] != new_lines.at(line)) != changed) ++line;
+    while (line < count && (old_lines[line] != new_lines[line]) != changed) ++line;
     return line;
   };
 
   std::string diff;
+  std::size_t dropped = 0;
   for (std::size_t change = next(0, true); change < count;) {
     const std::size_t first = change - std::min(change, context_lines);
     std::size_t line = first;
@@ -85,7 +93,10 @@ std::string unified_diff(const std::string& relative_path, const std::string& be
     } while (change < count && change - line <= 2 * context_lines);
     const std::size_t end = std::min(line + context_lines, count);
     add_lines(hunk, ' ', old_lines, line, end);
-    diff += fmt::format("@@ -{0},{1} +{0},{1} @@\n{2}", first + 1, end - first, hunk);
+    const std::size_t gone = std::ranges::count(std::span(new_lines).subspan(first, end - first), "");
+    diff +=
+        fmt::format("@@ -{},{} +{},{} @@\n{}", first + 1, end - first, first + 1 - dropped, end - first - gone, hunk);
+    dropped += gone;
   }
   if (diff.empty()) return diff;
   return fmt::format("--- {}\n+++ {}\n{}", header_name("a/" + relative_path), header_name("b/" + relative_path), diff);

@@ -14,7 +14,8 @@ bool overlaps(const std::set<Edit>& edits, const Edit& edit);
 // No two edits overlap.
 std::string apply_edits(const SourceFile& file, const std::set<Edit>& edits);
 
-// The texts have the same number of lines. Their bytes, line ends included, are kept as they are.
+// The texts have the same lines, and one that has become blank is dropped. All other bytes, line ends included, are
+// kept as they are.
 std::string unified_diff(const std::string& relative_path, const std::string& before, const std::string& after);
 
 }  // namespace ordo::audit

@@ -3,14 +3,16 @@
 #include "audit/operator_rewrite.h"
 
 #include <algorithm>
-#include <optional>
 #include <string>
 #include <string_view>
+
+#include "audit/statements.h"
 
 namespace ordo::audit {
 namespace {
 
 constexpr std::string_view keywords = "if while for switch return else do case co_return co_yield throw not and or";
+constexpr std::string_view unevaluated = "sizeof alignof _Alignof decltype typeof __typeof__ noexcept";
 constexpr std::string_view compound_assignments = "+= -= &= |= ^=";
 
 bool is_name(const SourceFile& file, int token) { return file.is_identifier(token) && !file.is(token, keywords); }
@@ -53,24 +55,11 @@ int operand_begin(const SourceFile& file, int last) {
   }
 }
 
-// Whether the expression is a statement, or the last clause of a `for`.
-bool is_discarded(const SourceFile& file, Span span) {
-  const int before = span.first - 1;
-  if (file.is(span.last + 1, ")")) return file.is(before, ";") && file.is(file.partner(span.last + 1) - 1, "for");
-  if (!file.is(span.last + 1, ";")) return false;
-  if (file.is(before, ")")) {
-    return file.is(file.partner(before) - 1, "if while for constexpr") || file.is(before - 1, "void");
-  }
-  if (file.is(before, ":")) {
-    int token = before;
-    while (token >= 0 && !file.is(token, "; ? case default")) --token;
-    return !file.is(token, "?");
-  }
-  if (file.is(before, ";")) {
-    const int next = end_of_expression(file, span.last + 2);  // It may be the condition of a `for`.
-    return !file.is(next, ")");
-  }
-  return file.is(before, "{ } else do");
+// A literal that is an `int` beyond doubt, so that arithmetic with it keeps the other operand's type.
+bool is_small_literal(std::string_view word) {
+  const bool is_hex = word.starts_with("0x");
+  return word.size() <= 9 &&
+         word.find_first_not_of(is_hex ? "0123456789abcdefABCDEF" : "0123456789", is_hex ? 2 : 0) == word.npos;
 }
 
 struct Arithmetic {
@@ -127,7 +116,7 @@ class OperatorRewriter {
     }
     if (!set_operand({token_ + 1, operand_end(file_, token_ + 1)}) || !can_fetch()) return {};
     const bool is_used = !is_discarded(file_, {token_, operand_.last});
-    if (is_used && is_narrow()) return {};
+    if (is_used && !can_redo()) return {};
     edits_.push_back(file_.replace({token_, token_}, is_used ? "(" : ""));
     wrap(opening(arithmetic.function), call + "1, " + order_ + ")" + (is_used ? redo(arithmetic, "1") : ""));
     return edits_;
@@ -141,9 +130,8 @@ class OperatorRewriter {
     if (value.last < value.first || !set_operand({first, token_ - 1})) return {};
     if (!arithmetic.symbol.empty() && !can_fetch()) return {};
     const bool is_used = !is_discarded(file_, {first, value.last});
-    const bool can_redo =
-        !arithmetic.symbol.empty() && value.first == value.last && !is_narrow() && !names_.contains(file_[value.first]);
-    if (is_used && !can_redo) return {};
+    const bool is_simple = !arithmetic.symbol.empty() && is_small_literal(file_.text(value));
+    if (is_used && !(is_simple && can_redo())) return {};
 
     const std::string closing = ", " + order_ + ")";
     if (is_used) {
@@ -188,28 +176,22 @@ class OperatorRewriter {
            file_.offset(file_.begin(token + 1));
   }
 
-  std::optional<std::string_view> type() const {
+  Value value_type() const {
     for (int token = operand_.last; token >= operand_.first; --token) {
       if (file_.is(token, "]")) token = std::min(token, file_.partner(token));
       if (!file_.is_identifier(token)) continue;
       const auto found = names_.find(file_[token]);
-      if (found != names_.end()) return found->second.type;
-      break;
+      return found != names_.end() ? found->second.value : Value::other;
     }
-    return std::nullopt;
+    return Value::other;
   }
 
-  bool type_has(std::initializer_list<std::string_view> words) const {
-    const std::string_view text = type().value_or("");
-    return std::ranges::any_of(words, [&](std::string_view word) { return text.find(word) != std::string_view::npos; });
-  }
-
-  // Arithmetic on these is done as `int`, so doing it again would not wrap as the atomic does.
-  bool is_narrow() const { return type_has({"char", "short", "8_t", "16_t", "bool"}); }
+  // Arithmetic on a narrow type is done as `int`, so doing it again would not wrap as the atomic does.
+  bool can_redo() const { return value_type() == Value::wide_integer || value_type() == Value::pointer; }
 
   // In C, compilers agree on atomic_fetch_add only for integers.
   bool can_fetch() const {
-    return !file_.is_c() || (type() && !type_has({"*)", "* )", "float", "double", "bool", "_Bool"}));
+    return !file_.is_c() || value_type() == Value::wide_integer || value_type() == Value::narrow_integer;
   }
 
   // A call is `opening`, the operand, `joint`, then its arguments.
@@ -275,6 +257,7 @@ std::vector<int> operators_within(const SourceFile& file, Span span, SiteOperati
     const int after = (found->second.is_single ? name : skip_subscripts(file, name)) + 1;
     if (file.is(after, file.is_c() ? ". (" : ". -> (") || (file.is(before, "&") && file.is(before - 1, "( ,")))
       continue;
+    if (file.is(before - file.is(before, "("), unevaluated)) continue;
     if (file.is(after, "=")) {
       if (operation == SiteOperation::store) tokens.push_back(after);
     } else if (file.is(after, "++ --") || file.is(after, compound_assignments)) {

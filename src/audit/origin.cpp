@@ -5,6 +5,7 @@
 
 #include "audit/lattice.h"
 #include "audit/operator_rewrite.h"
+#include "audit/statements.h"
 
 namespace ordo::audit {
 namespace {
@@ -66,8 +67,15 @@ void rewrite_call(const SourceFile& file, const Site& site, const AtomicCall& ca
     if (call.is_member && orders[1] == implied_failure_order(orders[0])) orders.pop_back();
   }
   if (!argument) return add_arguments(file, call, orders, out);
+  if (site.operation == SiteOperation::fence && orders[0] == Order::relaxed) {
+    const std::vector<Edit> deletion = delete_statement(file, {qualified_name(file, call.name).first, call.close});
+    out.edits.insert(out.edits.end(), deletion.begin(), deletion.end());
+    if (!deletion.empty()) return;
+  }
+  // Qualifiers stay as they are laid out, which may be over several lines.
   const Span word{argument->last, argument->last};
-  std::string text = respell(file, word, orders[0]);
+  std::string text = respell(file, *argument, orders[0]);
+  if (argument->first != argument->last) text.erase(0, text.rfind(':') + 1);
   if (orders.size() == 2) text += ", " + respell(file, *argument, orders[1]);
   out.edits.push_back(file.replace(word, text));
 }

@@ -30,7 +30,7 @@ std::vector<AtomicCall> calls_under(const SourceFile& file, const Position& posi
 Origin find_origin(const SourceFile& file, const Site& site, const AtomicNames& names, const std::set<Position>& taken);
 
 // Gives `site` its order in `wanted`, which also has that of the other half of a compare-exchange.
-// The edits keep the file's spelling, and never add or remove a line.
+// The edits keep the file's spelling, and never add or remove a line. A needless fence is deleted where it can be.
 Rewrite rewrite(const SourceFile& file, const Site& site, const Origin& origin, const AtomicNames& names,
                 const Orders& wanted);
 

@@ -44,6 +44,22 @@ bool opens_pair(const Result& patched, const Result& written) {
          });
 }
 
+// As a compiler's message begins, but for the folder.
+std::string line_name(const Position& position) {
+  return fs::path(position.file).filename().string() + ":" + std::to_string(position.line) + ":";
+}
+
+// Whether `flaw` has an error on the line of the finding's operation or order.
+bool is_blamed(const Finding& finding, std::string_view flaw) {
+  for (const Position& position : {finding.site.position, finding.position}) {
+    const std::string name = line_name(position);
+    for (std::size_t at = flaw.find(name); at != flaw.npos; at = flaw.find(name, at + 1)) {
+      if (flaw.substr(at, flaw.find('\n', at) - at).find(" error: ") != flaw.npos) return true;
+    }
+  }
+  return false;
+}
+
 // Why the patched program cannot be offered, if it cannot.
 std::optional<std::string> find_flaw(Audit& audit, const Texts& texts, Checker& checker, const SearchOptions& options) {
   std::set<Site> reached;
@@ -60,24 +76,39 @@ std::optional<std::string> find_flaw(Audit& audit, const Texts& texts, Checker& 
   }
   for (const Finding& finding : audit.sites) {
     const Position& position = finding.site.position;
-    if (!finding.edits.empty() &&
+    const bool only_deletes = std::ranges::all_of(finding.edits, &std::string::empty, &Edit::text);
+    if (!only_deletes &&
         !reached.contains({{position.file, position.line, 0}, finding.site.operation, *finding.needs})) {
-      return "the edit of line " + std::to_string(position.line) + " does not give the advised order";
+      return line_name(position) + " error: the edit does not give the advised order";
     }
   }
   return std::nullopt;
 }
 
-// Rewriting an operator takes a guess at types. Gives up those on the lines that `flaw` names, or else all of them.
-bool give_up_operators(Audit& audit, const Sources& sources, const std::string& flaw) {
-  for (const bool only_named : {true, false}) {
+// The edits copy the spelling of the orders near them, which may rest on a `using` that does not cover the new one.
+bool qualify_orders(Audit& audit, Sources& sources, const std::string& flaw) {
+  if (flaw.find("undeclared identifier") == std::string::npos) return false;
+  bool any = false;
+  for (const Finding& finding : audit.sites) {
+    if (finding.edits.empty() || !is_blamed(finding, flaw)) continue;
+    SourceFile& file = sources.files.at(finding.position.file);
+    any = any || !(file.is_c() || file.qualifies_orders());
+    file.qualify_orders();
+  }
+  if (any) plan_edits(audit, sources);
+  return any;
+}
+
+// Editing takes a guess at types. Gives up the edits on the lines that `flaw` blames, or else those of all operators.
+bool give_up_edits(Audit& audit, const Sources& sources, const std::string& flaw) {
+  for (const bool only_blamed : {true, false}) {
     bool any = false;
     for (Finding& finding : audit.sites) {
-      if (finding.edits.empty() || sources.origins.at(finding.site).operators.empty()) continue;
-      const std::string line =
-          fs::path(finding.position.file).filename().string() + ":" + std::to_string(finding.position.line) + ":";
-      if (only_named && flaw.find(line) == std::string::npos) continue;
-      make_manual(finding, "no call that takes an order can simply replace this expression");
+      if (finding.edits.empty()) continue;
+      const bool is_operator = !sources.origins.at(finding.site).operators.empty();
+      if (only_blamed ? !is_blamed(finding, flaw) : !is_operator) continue;
+      make_manual(finding, is_operator ? "no call that takes an order can simply replace this expression"
+                                       : "an edit of the text here does not give that order");
       any = true;
     }
     if (any) return true;
@@ -103,7 +134,7 @@ void plan_edits(Audit& audit, const Sources& sources) {
   }
   std::set<Edit> planned;
   for (Finding& finding : audit.sites) {
-    if (!is_change(finding)) continue;
+    if (!is_change(finding) || !finding.manual.empty()) continue;
     const auto origin = sources.origins.find(finding.site);
     Rewrite change{{}, "the file cannot be read"};
     if (origin != sources.origins.end()) {
@@ -123,7 +154,7 @@ void plan_edits(Audit& audit, const Sources& sources) {
   }
 }
 
-void make_patch(Audit& audit, const Sources& sources, Checker& checker, const SearchOptions& options) {
+void make_patch(Audit& audit, Sources& sources, Checker& checker, const SearchOptions& options) {
   for (;;) {
     const Texts texts = patched_texts(audit, sources);
     if (texts.empty()) {
@@ -139,7 +170,7 @@ void make_patch(Audit& audit, const Sources& sources, Checker& checker, const Se
     if (const std::optional<std::string> flaw = find_flaw(audit, texts, checker, options)) {
       const bool has_time =
           !checker.interrupted() && (!options.deadline || std::chrono::steady_clock::now() < *options.deadline);
-      if (has_time && give_up_operators(audit, sources, *flaw)) continue;
+      if (has_time && (qualify_orders(audit, sources, *flaw) || give_up_edits(audit, sources, *flaw))) continue;
       for (Finding& finding : audit.sites) {
         if (!finding.edits.empty()) make_manual(finding, "the patch was not verified");
       }

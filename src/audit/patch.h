@@ -9,6 +9,6 @@ namespace ordo::audit {
 void plan_edits(Audit& audit, const Sources& sources);
 
 // Sets `audit.patch`, or adds a note that says why there is none.
-void make_patch(Audit& audit, const Sources& sources, Checker& checker, const SearchOptions& options);
+void make_patch(Audit& audit, Sources& sources, Checker& checker, const SearchOptions& options);
 
 }  // namespace ordo::audit

@@ -57,7 +57,7 @@ Audit run_audit(std::vector<Model> models, Checker& checker, const AuditOptions&
   const bool is_complete = advise(audit, checker, options.search, options.is_audited, options.try_consume);
   if (audit.verdict == Verdict::error) return audit;
 
-  Sources sources(texts, options.headers_are_c, std::move(operations));
+  Sources sources(texts, options.is_c, std::move(operations));
   sources.locate(audit.sites);
   if (is_complete) audit.unreached = find_unreached(audit, sources, options.is_system);
   audit.load_buffering = open_pairs(audit.models, options.is_audited);

@@ -14,9 +14,9 @@ struct AuditOptions {
   SearchOptions search;  // As the models were searched.
   Scope is_audited;
   Scope is_system;
+  Scope is_c;                      // Whether edits of a file must be C.
   std::vector<std::string> files;  // Real paths: more places to look for orders that no model reaches.
   std::function<std::optional<std::string>(const std::string& file)> read;
-  bool headers_are_c = false;
   bool try_consume = true;
   bool make_patch = false;
 };

@@ -53,6 +53,7 @@ class Marked {
     AuditOptions options;
     options.is_audited = [](const std::string&) { return true; };
     options.is_system = [](const std::string&) { return false; };
+    options.is_c = [](const std::string& file) { return file.ends_with(".c"); };
     options.files = {path_};
     options.read = [&](const std::string&) { return text_; };
     options.try_consume = false;
@@ -146,7 +147,14 @@ TEST(Edits, RewriteOperatorsInCpp) {
   expect_rewrite("for (; $--x;) {}", {update}, "for (; (x.fetch_sub(1, RLX) - 1);) {}");
   expect_rewrite("$++*p;", {update}, "p->fetch_add(1, RLX);");
   expect_rewrite("x $|= 4;", {update}, "x.fetch_or(4, RLX);");
-  expect_rewrite("return x $+= n;", {update}, "return (x.fetch_add(n, RLX) + n);");
+  expect_rewrite("return x $+= 2;", {update}, "return (x.fetch_add(2, RLX) + 2);");
+  expect_rewrite("for (; $--x; i++, j++) {}", {update}, "for (; (x.fetch_sub(1, RLX) - 1); i++, j++) {}");
+  expect_rewrite("y = ({ $++x; });", {update}, "y = ({ (x.fetch_add(1, RLX) + 1); });");
+  expect_rewrite("y = c ? [] { f(); }() : $++x;", {update}, "y = c ? [] { f(); }() : (x.fetch_add(1, RLX) + 1);");
+  expect_rewrite("$assert(sizeof(x) > x);", {load}, "assert(sizeof(x) > x.load(RLX));");
+  expect_rewrite("y = *$++row;", {update}, "y = *(row.fetch_add(1, RLX) + 1);");
+  expect_rewrite("f(boost::memory_order_acquire); x $= 1;", {store},
+                 "f(boost::memory_order_acquire); x.store(1, RLX);");
   expect_rewrite("x $= 1 + $a[$x];", {store, load, load}, "x.store(1 + a[x.load(RLX)].load(RLX), RLX);");
   expect_rewrite("x $= $a[0]++;", {store, update}, "x.store(a[0].fetch_add(1, RLX), RLX);");
   expect_rewrite("$assert(x == 2 && a[0].load());", {load}, "assert(x.load(RLX) == 2 && a[0].load(RLX));");
@@ -166,6 +174,36 @@ TEST(Edits, LeaveWhatACallWouldChange) {
   expect_rewrite("y = x $= 1;", {store}, "manual");
   expect_rewrite("y = x $+= next();", {update}, "manual");
   expect_rewrite("if ($++tiny == 0) {}", {update}, "manual");
+  expect_rewrite("if ((x $-= unsigned_count) < 0) {}", {update}, "manual");
+  expect_rewrite("if ((x $-= 1u) < 0) {}", {update}, "manual");
+  for (const std::string declaration :
+       {"std::atomic<Byte> z;", "Tiny z;", "atomic<unsigned short> z;", "atomic<int> z; struct { atomic_uchar z; };"}) {
+    expect_rewrite(declaration + " if ($++z == 0) {}", {update}, "manual");
+  }
+  expect_rewrite("_Atomic(link) z; z$++;", {update}, "manual", true);
+}
+
+TEST(Edits, DeleteANeedlessFenceOnlyWhereNothingTakesItsPlace) {
+  const auto edited = [](std::string text) {
+    text.replace(text.find('F'), 1, "$std::atomic_thread_fence(std::memory_order_seq_cst)");
+    return Marked(text, {{fence, relaxed}}).edited();
+  };
+  EXPECT_EQ(edited("{ a(); F; b(); }"), "{ a(); b(); }");
+  EXPECT_EQ(edited("{\n  F;  // Why.\n}"), "{\n  // Why.\n}");
+  for (const std::string kept : {"{ if (c) F; b(); }", "{ if (c) a(); else F; b(); }", "{ case 1: F; }", "{ F, a(); }",
+                                 "{ for (; a(); F) {} }", "{ return F; }", "{ a(); ONCE F; }", "y = ({ 1; F; });",
+                                 "{ if (c)\n#if A\na();\n#else\nF;\n#endif\nb(); }", "{ a(); \\\n F;\n}"}) {
+    EXPECT_NE(edited(kept).find("std::atomic_thread_fence(std::memory_order_relaxed)"), std::string::npos) << kept;
+  }
+  const std::string gap(8, '\n');
+  EXPECT_EQ(
+      Marked("{\r\n  $__atomic_thread_fence(\r\n    __ATOMIC_SEQ_CST);\r\n}" + gap + "x.$load(__ATOMIC_SEQ_CST);\n",
+             {{fence, relaxed}, {load, relaxed}})
+          .audit()
+          .patch,
+      "--- a/a.cpp\n+++ b/a.cpp\n@@ -1,6 +1,4 @@\n {\r\n-  __atomic_thread_fence(\r\n-    __ATOMIC_SEQ_CST);\r\n }\n "
+      "\n \n"
+      "@@ -9,4 +7,4 @@\n \n \n \n-x.load(__ATOMIC_SEQ_CST);\n+x.load(__ATOMIC_RELAXED);\n");
 }
 
 TEST(Patch, KeepsLineEndsAndQuotesNames) {
@@ -190,6 +228,14 @@ TEST(Patch, IsWithheldUnlessThePatchedProgramIsVerifiedWithTheNewOrders) {
                      {{load, acquire, relaxed}, {store, release, relaxed}});
   EXPECT_EQ(half_manual.audit().patch, "");
   EXPECT_EQ(half_manual.audit().notes.back(), "no patch: the repair depends on a manual change");
+}
+
+TEST(Patch, KeepsTheEditsThatWork) {
+  Marked marked("x.$load();\ny.$load();\n", {{load, acquire}, {load, acquire}});
+  marked.patched_result().sites[0].site.order = seq_cst;
+  const Audit audit = marked.audit();
+  EXPECT_NE(audit.sites[0].manual, "");
+  EXPECT_TRUE(audit.patch.ends_with(" x.load();\n-y.load();\n+y.load(std::memory_order_acquire);\n")) << audit.patch;
 }
 
 TEST(Coverage, FindsOrdersThatWereNeverCompiled) {

@@ -32,6 +32,9 @@ class SourceFile {
   const std::string& path() const { return path_; }
   const std::string& text() const { return text_; }
   bool is_c() const { return is_c_; }
+  // Whether edits write `std::` before an order, whatever the text around them does.
+  bool qualifies_orders() const { return qualifies_orders_; }
+  void qualify_orders() { qualifies_orders_ = !is_c_; }
   const std::vector<Comment>& comments() const { return comments_; }
 
   int size() const { return static_cast<int>(tokens_.size()); }
@@ -69,6 +72,7 @@ class SourceFile {
   std::string path_;
   std::string text_;
   bool is_c_;
+  bool qualifies_orders_ = false;
   std::vector<Token> tokens_;
   std::map<std::string, std::vector<int>, std::less<>> occurrences_;
   std::vector<Comment> comments_;

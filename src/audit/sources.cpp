@@ -7,9 +7,10 @@
 
 namespace ordo::audit {
 
-Sources::Sources(const Texts& texts, bool is_c, std::set<Position> compiled) : operations(std::move(compiled)) {
+Sources::Sources(const Texts& texts, const std::function<bool(const std::string&)>& is_c, std::set<Position> compiled)
+    : operations(std::move(compiled)) {
   for (const auto& [path, text] : texts) {
-    collect_atomic_names(files.try_emplace(path, path, text, is_c || path.ends_with(".c")).first->second, names);
+    collect_atomic_names(files.try_emplace(path, path, text, is_c(path)).first->second, names);
   }
 }
 

@@ -1,6 +1,7 @@
 // The audited files, and the text behind each site in them.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -11,8 +12,8 @@
 namespace ordo::audit {
 
 struct Sources {
-  // `compiled` holds the position of every atomic operation in the models. Headers are read as C if `is_c`.
-  Sources(const Texts& texts, bool is_c, std::set<Position> compiled);
+  // `compiled` holds the position of every atomic operation in the models. `is_c` tells each file's language.
+  Sources(const Texts& texts, const std::function<bool(const std::string&)>& is_c, std::set<Position> compiled);
 
   // Moves each finding to the position of its order, and sorts them.
   void locate(std::vector<Finding>& findings);

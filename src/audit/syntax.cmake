@@ -8,7 +8,7 @@ separate_arguments(llvm_paths UNIX_COMMAND "${llvm_paths}")
 list(POP_FRONT llvm_paths llvm_headers llvm_libraries)
 
 set(syntax_sources atomic_syntax.cpp diff.cpp evidence_token.cpp lattice.cpp operator_rewrite.cpp origin.cpp
-                   source_file.cpp)
+                   source_file.cpp statements.cpp)
 list(TRANSFORM syntax_sources PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
 add_library(ordo_audit_syntax STATIC ${syntax_sources})
 set_target_properties(ordo_audit_syntax PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

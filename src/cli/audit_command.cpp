@@ -151,6 +151,17 @@ std::vector<std::string> files_to_read(Models& models, const std::vector<fs::pat
   return {files.begin(), files.end()};
 }
 
+// A header that both languages include is among them.
+std::set<fs::path> files_of_c(Models& models) {
+  std::set<fs::path> files;
+  for (const Model& model : models.all()) {
+    for (const driver::Object& object : model.program.objects) {
+      if (driver::is_c(object.source.file)) files.insert(object.user_files.begin(), object.user_files.end());
+    }
+  }
+  return files;
+}
+
 audit::AuditOptions audit_options(Session& session, const std::vector<driver::Source>& sources, Models& models,
                                   const std::vector<fs::path>& only) {
   audit::AuditOptions options;
@@ -163,7 +174,8 @@ audit::AuditOptions audit_options(Session& session, const std::vector<driver::So
   });
   options.files = files_to_read(models, only);
   options.read = driver::read_file;
-  options.headers_are_c = std::ranges::all_of(sources, driver::is_c, &driver::Source::file);
+  options.is_c = [files = files_of_c(models), all = std::ranges::all_of(sources, driver::is_c, &driver::Source::file)](
+                     const std::string& file) { return all || files.contains(file); };
   options.try_consume = !session.options().no_consume_note;
   // SARIF offers the same edits as fixes.
   options.make_patch = !session.options().patch.empty() || !session.options().reports.sarif.empty();
@@ -191,11 +203,13 @@ void complete_token(audit::Evidence& evidence, const Session& session, Models& m
 void run_audit(Session& session) {
   const Options& options = session.options();
   for (const std::string& file : {options.patch, options.markdown}) {
-    if (!file.empty()) require_writable(file);
+    if (!file.empty() && file != "-") require_writable(file);
   }
   const std::vector<fs::path> only = paths_asked_for(options);
   session.report().method = method_of(options.search);
   const std::vector<driver::Source> sources = gather_sources(options);
+  // However this run ends, an older patch must not be mistaken for its own.
+  if (!options.patch.empty()) session.write(options.patch, "");
   Models models(session, sources);
   std::vector<audit::Model> as_written;
   for (Model& model : models.all()) {
@@ -213,12 +227,11 @@ void run_audit(Session& session) {
   if (audit.logic_fault) complete_token(*audit.logic_fault, session, models);
 
   session.print(report::audit_text(audit, {options.evidence || options.full_trace, options.strict}, session.style()));
-  // Even an empty patch is written, so that an older one is not mistaken for it.
   if (!options.patch.empty()) {
-    driver::write_file(options.patch, audit.patch);
+    session.write(options.patch, audit.patch);
     if (!audit.patch.empty()) session.print("patch: " + report::printable(options.patch) + ", compiled and verified\n");
   }
-  if (!options.markdown.empty()) driver::write_file(options.markdown, report::audit_markdown(audit));
+  if (!options.markdown.empty()) session.write(options.markdown, report::audit_markdown(audit));
   session.report().objects = options.strict && !audit.objections.empty();
   session.report().audit = std::move(audit);
 }

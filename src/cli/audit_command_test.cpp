@@ -71,6 +71,26 @@ TEST_F(AuditCommand, PatchesAHeaderForAllItsModelsAndThenPassesTheGate) {
               HasSubstr("{ atomic_store_explicit(&ready, 1, memory_order_release); }\r\n"));
 }
 
+TEST_F(AuditCommand, PatchesEachFileInItsOwnLanguageAndThroughALink) {
+  std::filesystem::create_symlink("a é/box.h", "link.h");
+  write("box.c",
+        "#include \"link.h\"\nint use(void) {\n  put();\n  atomic_thread_fence(memory_order_seq_cst);\n  return "
+        "!has();\n}\n");
+  write("main.cpp",
+        "namespace std { enum { memory_order_relaxed, memory_order_seq_cst = 5 }; }\n"
+        "using std::memory_order_seq_cst;\nextern \"C\" int use();\n"
+        "int x;\nint main() { return use() + __atomic_load_n(&x, memory_order_seq_cst); }\n");
+  EXPECT_THAT(run("ordo audit main.cpp box.c --patch - | git apply && ordo audit main.cpp box.c --strict"),
+              AllOf(HasSubstr("4 too strong;"), HasSubstr("3 right;"), EndsWith("exit 0")));
+  EXPECT_THAT(*driver::read_file("box.c"), HasSubstr("  put();\n  return"));
+}
+
+TEST_F(AuditCommand, AnErrorLeavesNoOlderPatch) {
+  write("broken.c", "?");
+  EXPECT_THAT(run("echo old > p; ordo audit broken.c --patch p; test -s p"), EndsWith("exit 1"));
+  EXPECT_THAT(run("ordo audit reads.c --patch p --markdown p"), HasSubstr("only one report can go to p"));
+}
+
 TEST_F(AuditCommand, EvidenceReplaysOnTheSourceAsWritten) {
   for (const std::string engine : {"exhaustive", "relacy --iterations 300"}) {
     EXPECT_THAT(

@@ -165,7 +165,7 @@ void add_commands(CLI::App& app, Options& options) {
   Declarations audit = add_command(app, "audit", "Find the memory order that each line needs", options);
   add_engine_options(audit, options);
   audit.section("Audit");
-  audit.text("--patch", "FILE", options.patch, "Write the advice as a diff for `git apply`");
+  audit.text("--patch", "FILE", options.patch, "Write the advice as a diff for `git apply`; - is standard output");
   audit.flag("--strict", options.strict, "Exit 1 on any order that is too strong, unproven or unreached");
   audit.list("--only", "PATH", options.only, "Audit only this file or folder, even a system header; may be repeated");
   audit.flag("--evidence", options.evidence, "Print the execution that fails with each order a step weaker");
@@ -202,9 +202,11 @@ void require_consistent(const CLI::App& command, const Options& options) {
   if (options.files.empty() && options.target_files.empty() && options.replay_here.empty()) {
     throw CLI::ValidationError(fmt::format("no source file; try `ordo {} --help`", options.command));
   }
-  const auto to_standard_output = [&](const ReportOption& report) { return options.reports.*report.file == "-"; };
-  if (std::count_if(report_options.begin(), report_options.end(), to_standard_output) > 1) {
-    throw CLI::ValidationError("only one report can go to standard output");
+  std::vector<std::string> outputs{options.patch, options.markdown};
+  for (const ReportOption& report : report_options) outputs.push_back(options.reports.*report.file);
+  for (const std::string& file : outputs) {
+    if (file.empty() || std::count(outputs.begin(), outputs.end(), file) == 1 || file == "/dev/null") continue;
+    throw CLI::ValidationError("only one report can go to " + (file == "-" ? "standard output" : file));
   }
 }
 

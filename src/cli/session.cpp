@@ -73,7 +73,8 @@ Session::Session(Options options) : options_(std::move(options)) {
     const std::chrono::duration<double> limit(*options_.timeout);
     deadline_ = std::chrono::steady_clock::now() + std::chrono::duration_cast<std::chrono::nanoseconds>(limit);
   }
-  style_ = {.color = wants_color(STDOUT_FILENO), .full_trace = options_.full_trace};
+  if (options_.patch == "-" || options_.markdown == "-") text_stream_ = stderr;
+  style_ = {.color = wants_color(fileno(text_stream_)), .full_trace = options_.full_trace};
   report_.command = options_.command;
   quiet_ = std::any_of(formats.begin(), formats.end(),
                        [&](const Format& format) { return options_.reports.*format.file == "-"; });
@@ -106,7 +107,12 @@ void Session::print_to(std::FILE* stream, const std::string& text) {
 }
 
 void Session::print(const std::string& text) {
-  if (!quiet_) print_to(stdout, text);
+  if (!quiet_) print_to(text_stream_, text);
+}
+
+void Session::write(const std::string& file, const std::string& text) {
+  if (file == "-") return print_to(stdout, text);
+  driver::write_file(file, text);
 }
 
 void Session::status(const std::string& line) {

@@ -36,6 +36,8 @@ class Session {
 
   // Text for a person. It is dropped if a report goes to standard output.
   void print(const std::string& text);
+  // To a file, or for `-` to standard output.
+  void write(const std::string& file, const std::string& text);
   // A line that the next `print` or `status` replaces. It is shown only on a terminal.
   void status(const std::string& line);
 
@@ -56,6 +58,7 @@ class Session {
   std::optional<std::chrono::steady_clock::time_point> deadline_;
   report::TextStyle style_;
   report::Report report_;
+  std::FILE* text_stream_ = stdout;
   bool quiet_ = false;
   bool status_shown_ = false;
 };
