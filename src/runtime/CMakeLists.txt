@@ -29,7 +29,7 @@ target_link_options(ordo_runtime INTERFACE
 
 ordo_add_folders(src/runtime/stress src/runtime/gtest)
 
-ordo_add_test(runtime_test SOURCES search_test.cpp monitor_test.cpp LIBRARIES ordo_runtime ordo_driver ordo_flags DEPENDS ordo_pass)
+ordo_add_test(runtime_test SOURCES search_test.cpp loops_test.cpp monitor_test.cpp LIBRARIES ordo_runtime ordo_driver ordo_flags DEPENDS ordo_pass)
 if(TARGET runtime_test)
   target_compile_definitions(runtime_test PRIVATE ORDO_SCENARIOS="${CMAKE_CURRENT_SOURCE_DIR}/scenarios")
 endif()

@@ -4,7 +4,6 @@
 
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <functional>
 #include <set>
 
@@ -94,13 +93,8 @@ class Walk {
   std::set<State> seen_;
 };
 
-int setting(const char* name, int otherwise) {
-  const char* text = std::getenv(name);
-  return text == nullptr ? otherwise : std::atoi(text);
-}
-
 TEST(ConditionVariables, AgreeWithAWalkOverAllStates) {
-  const int first = setting("ORDO_FIRST_SEED", 0), count = setting("ORDO_PROGRAMS", 150);
+  const int first = ordo::setting("ORDO_FIRST_SEED", 0), count = ordo::setting("ORDO_PROGRAMS", 150);
   int deadlocks = 0;
   for (int seed = first; seed < first + count; ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));

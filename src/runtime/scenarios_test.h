@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <string>
@@ -35,6 +36,11 @@ inline SearchOptions options_for(const std::string& scenario, bool bug = false) 
   options.deadline = std::chrono::steady_clock::now() + std::chrono::minutes(1);
   options.relacy.iterations = 200;
   return options;
+}
+
+inline int setting(const char* name, int otherwise) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? otherwise : std::atoi(text);
 }
 
 }  // namespace ordo

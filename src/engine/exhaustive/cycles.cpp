@@ -15,65 +15,6 @@ auto only(const Graph& graph, std::span<const EventId> events, auto test) {
 bool is_write(const Event& event) { return event.kind == Kind::write; }
 Value truncated(Value value, const Event& event) { return value << (64 - 8 * event.operation.size); }
 
-// What a round leaves behind, and who saw it meanwhile.
-enum class Seen : std::uint8_t { by_nobody, by_cycles, by_others };
-
-// Whether the round leaves every location as it found it, release sequences included.
-bool restores_memory(const Graph& graph, const Round& round) {
-  for (const Event& write : only(graph, round.events(), is_write)) {
-    const std::vector<Slot>& slots = graph.location(write.location).slots;
-    Value change = 0;
-    const Event* first = nullptr;
-    for (const Event& other : only(graph, round.events(), is_write)) {
-      if (other.location != write.location) continue;
-      if (first == nullptr) first = &other;
-      change += other.value - slots[other.place - 1].value;
-    }
-    const EventId replaced = slots[first->place - 1].write;
-    const bool ends_sequence = !first->is_update() && replaced != no_event && graph[replaced].thread != first->thread;
-    if (truncated(change, write) != 0 || ends_sequence) return false;
-  }
-  return true;
-}
-
-Seen seen(const Graph& graph, const Round& round, const std::vector<bool>& removable) {
-  Seen result = Seen::by_nobody;
-  const auto note = [&](EventId id) {
-    if (graph[id].kind == Kind::wait || graph[id].thread == graph[round.events()[0]].thread) return;
-    result = std::max(result, removable[id] ? Seen::by_cycles : Seen::by_others);
-  };
-  for (const Event& write : only(graph, round.events(), is_write)) {
-    std::uint32_t last = write.place;
-    for (const Event& other : only(graph, round.events(), is_write)) {
-      if (other.location == write.location) last = other.place;
-    }
-    for (std::uint32_t place = write.place; place < last; ++place) {
-      const Slot& slot = graph.location(write.location).slots[place];
-      note(slot.write);
-      for (EventId reader = slot.readers; reader != no_event; reader = graph[reader].next_reader) note(reader);
-    }
-  }
-  return result;
-}
-
-std::vector<Round> all_rounds(const Graph& graph, std::span<const Operation* const> pending) {
-  std::vector<Round> rounds;
-  for (const ThreadId thread : graph.threads()) {
-    bool begins_operation = true;
-    for (const EventId id : graph.events_of(thread)) {
-      const Event& event = graph[id];
-      if (begins_operation && event.operation.cycle.length != 0) {
-        rounds.emplace_back(graph, thread, event.time - 1, event.operation.cycle);
-      }
-      begins_operation = event.completes;
-    }
-    if (begins_operation && pending[thread] != nullptr && pending[thread]->cycle.length != 0) {
-      rounds.emplace_back(graph, thread, graph.events_of(thread).size(), pending[thread]->cycle);
-    }
-  }
-  return rounds;
-}
-
 }  // namespace
 
 Round::Round(const Graph& graph, ThreadId thread, Time end, Cycle cycle)
@@ -131,6 +72,24 @@ bool Round::spurious_retry() const {
   });
 }
 
+bool Round::restores_memory() const {
+  const Graph& graph = *graph_;
+  for (const Event& write : only(graph, events_, is_write)) {
+    const std::vector<Slot>& slots = graph.location(write.location).slots;
+    Value change = 0;
+    const Event* first = nullptr;
+    for (const Event& other : only(graph, events_, is_write)) {
+      if (other.location != write.location) continue;
+      if (first == nullptr) first = &other;
+      change += other.value - slots[other.place - 1].value;
+    }
+    const EventId replaced = slots[first->place - 1].write;
+    const bool ends_sequence = !first->is_update() && replaced != no_event && graph[replaced].thread != first->thread;
+    if (truncated(change, write) != 0 || ends_sequence) return false;
+  }
+  return true;
+}
+
 // Additions that sum to zero are the same round whatever values they pass through.
 bool Round::cancels_out(int location) const {
   Value sum = 0;
@@ -181,40 +140,6 @@ bool exposes_repeated_store(const Graph& graph) {
     }
   }
   return false;
-}
-
-int rounds_needed(const Graph& graph, std::span<const Operation* const> pending, const Allowance& allowance) {
-  std::vector<Round> rounds = all_rounds(graph, pending);
-  std::vector<bool> removable(graph.size());
-  std::vector<Seen> verdicts;
-  for (const Round& round : rounds) {
-    const bool restores = round.silent(allowance) || round.spurious_retry() || restores_memory(graph, round);
-    verdicts.push_back(restores ? Seen::by_nobody : Seen::by_others);
-    if (!restores) continue;
-    for (const EventId id : round.events()) removable[id] = true;
-  }
-  bool any_seen = false;
-  for (std::size_t i = 0; i < rounds.size(); ++i) {
-    if (verdicts[i] == Seen::by_others || rounds[i].silent(allowance)) continue;
-    verdicts[i] = seen(graph, rounds[i], removable);
-    any_seen |= verdicts[i] == Seen::by_others;
-  }
-
-  // Cycles that only see each other go together, unless one is needed; then each may need one round of the others.
-  int most = 0;
-  for (std::size_t i = 0; i < rounds.size(); ++i) {
-    if (verdicts[i] == Seen::by_nobody) continue;
-    const ThreadId thread = graph[rounds[i].events()[0]].thread;
-    int needed = 0;
-    bool entangled = false;
-    for (std::size_t j = i; j < std::min(rounds.size(), i + 64); ++j) {
-      if (graph[rounds[j].events()[0]].thread != thread || !rounds[i].same_kind(rounds[j])) continue;
-      needed += verdicts[j] == Seen::by_others;
-      entangled |= verdicts[j] == Seen::by_cycles;
-    }
-    most = std::max(most, needed + (entangled && any_seen));
-  }
-  return most;
 }
 
 }  // namespace ordo::engine

@@ -2,8 +2,7 @@
 //
 // A silent cycle (no write but a mutex's, an update that changes nothing, or a store that the next round overwrites
 // unseen) can be cut out of any execution, so the thread stops at its first. Other threads may see a loud cycle, so the
-// thread gets `Allowance::rounds` of each kind. That is exact if no execution needs them all: the first execution to
-// need more has a prefix that needs just these.
+// thread gets `Allowance::rounds` of each kind; needed_rounds.h says whether that was enough.
 #pragma once
 
 #include <optional>
@@ -48,10 +47,12 @@ class Round {
   // How many rounds of this kind the thread has made without leaving the loop, this one included.
   int repetitions() const;
   bool same_kind(const Round& other) const;
-
- private:
+  // It leaves every location as it found it, release sequences included.
+  bool restores_memory() const;
+  // Its writes there are additions that sum to zero.
   bool cancels_out(int location) const;
 
+ private:
   const Graph* graph_;
   ThreadId thread_;
   Time begin_;
@@ -61,9 +62,5 @@ class Round {
 
 // Whether another thread's access to the location of a repeated store is unordered with it.
 bool exposes_repeated_store(const Graph& graph);
-
-// The greatest number of rounds of one kind that cannot be cut out of the execution. `pending` holds each thread's
-// next operation, or null.
-int rounds_needed(const Graph& graph, std::span<const Operation* const> pending, const Allowance& allowance);
 
 }  // namespace ordo::engine

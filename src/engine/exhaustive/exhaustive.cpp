@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/exhaustive/needed_rounds.h"
 #include "engine/exhaustive/stuck.h"
 
 namespace ordo::engine {

@@ -171,6 +171,23 @@ SCENARIO(sees_three_rounds_of_a_blinking_flag, verified, assertion) {
   assert(!blinked || !bug);
 }
 
+SCENARIO(one_round_sees_four_of_another_loop, verified, assertion) {
+  atomic<int> light{0}, looking{0};
+  atomic<bool> stop{false};
+  jthread blinker([&] {
+    while (!stop) ++light, --light;
+  });
+  jthread watcher([&] {
+    while (!stop) {
+      ++looking;
+      const bool blinked = light == 1 && light == 0 && light == 1;
+      assert(!(blinked && bug && light == 0 && light == 1 && light == 0 && light == 1));
+      --looking;
+    }
+  });
+  stop = true;
+}
+
 SCENARIO(sees_a_store_that_the_last_round_overwrites, verified, assertion) {
   atomic<int> source{1}, copy{0};
   jthread copier([&] {

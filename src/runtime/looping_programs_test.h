@@ -1,0 +1,185 @@
+// Seeded random programs of loops on seq_cst atomics and a mutex, as instructions and as C.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <array>
+#include <random>
+#include <string>
+#include <vector>
+
+namespace looping {
+
+enum class Code : std::uint8_t {
+  load,      // The register = the atomic.
+  store,     // The atomic = the constant.
+  copy,      // The atomic = the register.
+  exchange,  // With the constant, into the register.
+  add,       // Of the constant; the register gets the old value.
+  swap,      // Compare-exchange from the register to its successor; weak if the constant is 1. Sets `succeeded`.
+  count,     // The register = its successor.
+  lock,
+  try_lock,  // Sets `succeeded`.
+  unlock,
+  read_guarded,   // The register = the plain variable.
+  write_guarded,  // The plain variable = the constant.
+  jump_if,        // The register is the constant.
+  jump_unless,
+  jump,
+};
+
+// Registers 0 and 2 are printed at the end, and 2 lies in memory. The last two atomics have one use each.
+inline constexpr int succeeded = 3, registers = 4, spin_lock = 2, done = 3, atomics = 4, threads = 3;
+inline constexpr int successor(int value) { return (value + 1) % 3; }
+
+struct Instruction {
+  Code code;
+  int reg = 0, atomic = 0, constant = 0, target = 0;
+};
+using Thread = std::vector<Instruction>;
+using Program = std::array<Thread, threads>;
+
+class Generator {
+ public:
+  explicit Generator(int seed) : random_(seed) {}
+
+  // Thread 0 sets `done` in the end, which most loops look at.
+  Program program() {
+    Program program;
+    for (Thread& thread : program) {
+      code_ = &thread;
+      const bool is_first = &thread == program.data();
+      if (&thread == &program.back() && below(2) == 0) continue;
+      plain(is_first ? 1 + below(3) : below(2));
+      if (!is_first || below(3) == 0) loop(is_first);
+      plain(below(2));
+      if (is_first) emit({Code::store, 0, done, 1});
+    }
+    return program;
+  }
+
+ private:
+  int below(unsigned limit) { return static_cast<int>(random_() % limit); }
+  int here() const { return static_cast<int>(code_->size()); }
+  int emit(Instruction instruction) { return code_->push_back(instruction), here() - 1; }
+  void land(int jump) { (*code_)[jump].target = here(); }
+  int test(int reg) { return emit({below(2) == 0 ? Code::jump_if : Code::jump_unless, reg, 0, below(2)}); }
+
+  void simple() {
+    constexpr std::array codes{Code::load, Code::load, Code::load,     Code::store, Code::store,
+                               Code::copy, Code::swap, Code::exchange, Code::count};
+    emit({codes[below(codes.size())], below(3), below(2), below(2)});
+  }
+
+  void plain(int statements) {
+    for (; statements > 0; --statements) {
+      const int kind = below(12), atomic = below(2), reg = below(3);
+      if (kind < 2) {
+        emit({Code::add, reg, atomic, 1});
+        if (below(2) == 0) emit({Code::load, below(3), below(2)});
+        emit({Code::add, 1, atomic, -1});
+      } else if (kind < 4) {
+        const bool tries = below(3) == 0;
+        emit({tries ? Code::try_lock : Code::lock});
+        const int refused = tries ? emit({Code::jump_if, succeeded}) : -1;
+        emit({below(2) == 0 ? Code::read_guarded : Code::write_guarded, reg, 0, below(3)});
+        emit({Code::unlock});
+        if (tries) land(refused);
+      } else if (kind < 5) {
+        const int skip = test(reg);
+        simple();
+        land(skip);
+      } else {
+        simple();
+      }
+    }
+  }
+
+  void loop(bool must_end) {
+    const int kind = below(must_end ? 2 : 6), atomic = below(2), reg = below(3);
+    const bool loads_once = kind == 0 && below(2) == 0;
+    if (loads_once) emit({Code::load, reg, atomic});
+    const int start = here();
+    std::vector<int> exits;
+    if (kind == 0) {
+      if (!loads_once) emit({Code::load, reg, atomic});
+      if (below(2) == 0) below(2) == 0 ? void(emit({Code::copy, reg, 1 - atomic})) : simple();
+      emit({Code::swap, reg, atomic, below(2)});
+      exits.push_back(emit({Code::jump_unless, succeeded}));
+    } else if (kind == 1) {
+      emit({Code::exchange, 1, spin_lock, 1});
+      exits.push_back(emit({Code::jump_if, 1}));
+      plain(below(2));
+    } else {
+      const bool looks_first = below(2) == 0;
+      if (!looks_first) plain(1 + below(2));
+      emit({Code::load, succeeded, done});
+      exits.push_back(emit({Code::jump_unless, succeeded}));
+      plain(looks_first + below(2));
+      if (below(2) == 0) exits.push_back(test(reg));
+    }
+    emit({Code::jump, 0, 0, 0, start});
+    for (const int exit : exits) land(exit);
+    if (kind != 1) return;
+    plain(1);
+    emit({Code::store, 0, spin_lock, 0});
+  }
+
+  std::mt19937 random_;
+  Thread* code_ = nullptr;
+};
+
+inline std::string function_for(const Thread& thread, int seed, int number) {
+  constexpr std::array statements{
+      "{0} = x[{1}];",
+      "x[{1}] = {2};",
+      "x[{1}] = {0};",
+      "{0} = atomic_exchange(x + {1}, {2});",
+      "{0} = atomic_fetch_add(x + {1}, {2});",
+      "{{ int e = {0}; r3 = atomic_compare_exchange_{4}(x + {1}, &e, (e + 1) % 3); {0} = e; }}",
+      "{0} = ({0} + 1) % 3;",
+      "pthread_mutex_lock(&m);",
+      "r3 = pthread_mutex_trylock(&m) == 0;",
+      "pthread_mutex_unlock(&m);",
+      "{0} = guarded;",
+      "guarded = {2};",
+      "if ({0} == {2}) goto l{3};",
+      "if ({0} != {2}) goto l{3};",
+      "goto l{3};"};
+  std::string text = fmt::format("static void* t{}_{}(void* unused) {{\nint r0 = 0, r1 = 0, r3 = 0;\n", seed, number);
+  for (std::size_t at = 0; at < thread.size(); ++at) {
+    const Instruction& step = thread[at];
+    const std::string reg = step.reg == 2 ? fmt::format("r2[{}]", number) : fmt::format("r{}", step.reg);
+    text += fmt::format("l{}: ", at) +
+            fmt::format(fmt::runtime(statements[static_cast<int>(step.code)]), reg, step.atomic, step.constant,
+                        step.target, step.constant == 1 ? "weak" : "strong") +
+            "\n";
+  }
+  return text + fmt::format("l{}: results[{}] = r0;\nreturn 0;\n}}\n", thread.size(), number);
+}
+
+// A model that runs the program whose seed is its argument.
+inline std::string source_for(int first_seed, int count) {
+  std::string text =
+      "#include <pthread.h>\n#include <stdatomic.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
+      "atomic_int x[4];\nint guarded, r2[3], results[3];\npthread_mutex_t m;\n";
+  std::string table;
+  for (int seed = first_seed; seed < first_seed + count; ++seed) {
+    const Program program = Generator(seed).program();
+    for (int number = 0; number < threads; ++number) {
+      text += function_for(program[number], seed, number);
+      table += fmt::format("t{}_{}, ", seed, number);
+    }
+  }
+  return text + fmt::format(R"(void* (*const bodies[])(void*) = {{{}}};
+int main(int count, char** arguments) {{
+  pthread_t threads[3];
+  for (int i = 0; i < 3; ++i) pthread_create(threads + i, 0, bodies[3 * (atoi(arguments[1]) - {}) + i], 0);
+  for (int i = 0; i < 3; ++i) pthread_join(threads[i], 0);
+  printf("%d %d %d %d %d %d %d %d", results[0], r2[0], results[1], r2[1], results[2], r2[2], x[0], x[1]);
+}}
+)",
+                            table, first_seed);
+}
+
+}  // namespace looping
