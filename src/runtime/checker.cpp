@@ -107,7 +107,7 @@ Result Checker::replay(const std::string& token, Recorder* recorder) {
   Waits::Plan plan{.sleep = options_.engine == EngineKind::relacy ? Sleep::real : take_prefix(moves_text)};
   plan.known.fill(~std::uint64_t{0});
   run.waits = &replay_waits_.emplace(plan);
-  engine::Pass pass;
+  engine::Pass pass(engine::take_allowance(moves_text));
   std::unique_ptr<engine::Engine> engine;
   const engine::Exhaustive* exhaustive = nullptr;
   if (options_.engine == EngineKind::relacy) {

@@ -69,11 +69,16 @@ Value __ordo_update(void* pointer, std::size_t size, int update, Value operand, 
 }
 Exchanged __ordo_compare_exchange(void* pointer, std::size_t size, Value expected, Value desired, int success,
                                   int failure) {
+  const bool weak = (success & ordo::abi::weak_flag) != 0;
+  if (const engine::Cycle cycle = weak ? run.current->loops.cycle_from_spurious_failure() : engine::Cycle();
+      cycle.length != 0) {
+    covered(cycle);
+  }
   const Step& step = perform_users(pointer, size,
                                    {.action = Action::update,
                                     .order = order_of(success),
                                     .failure_order = order_of(failure),
-                                    .weak = (success & ordo::abi::weak_flag) != 0,
+                                    .weak = weak,
                                     .operand = desired,
                                     .guard = equals(expected)});
   return {step.value, step.wrote};

@@ -168,6 +168,15 @@ LoopWatch::Repeat LoopWatch::compare(Loop& loop, Point point, engine::Cycle& cyc
   return repeat;
 }
 
+engine::Cycle LoopWatch::cycle_from_spurious_failure() {
+  if (!active() || !loops_.back().failed_spuriously) return {};
+  const Checkpoint* then = find(loops_.back(), checkpoint(loops_.back(), Point::spurious_failure));
+  const std::uint32_t length = then == nullptr ? 0 : operations_ - then->operations;
+  // A shorter one is a whole round, and costs less as that.
+  if (length < 2 || length > UINT16_MAX || then->clock_reads != clock_reads_) return {};
+  return {.length = static_cast<std::uint16_t>(length), .visible = then->visible};
+}
+
 LoopWatch::Repeat LoopWatch::before_operation(engine::Operation& operation) {
   const std::uint64_t now = state();  // Before another thread can change what this one wrote.
   Repeat repeat = Repeat::no;
@@ -186,6 +195,13 @@ LoopWatch::Repeat LoopWatch::before_operation(engine::Operation& operation) {
 
 void LoopWatch::after_operation(const engine::Operation& operation, const engine::Step& step) {
   retries_.note_operation(operation, step);
+  if (operation.weak && !step.wrote && !step.retracted && active() && operation.guard.accepts(step.value)) {
+    Loop& loop = loops_.back();
+    const Checkpoint now = checkpoint(loop, Point::spurious_failure);
+    Checkpoint* then = find(loop, now);
+    then == nullptr ? loop.history.add(now) : * then = now;
+    loop.failed_spuriously = true;
+  }
   if (step.wrote) section_.lock = 0;
   writes_ += step.wrote && !operation.lock;
   publications_ += step.wrote && operation.size == sizeof(void*) && operation.operand >> 32 != 0;

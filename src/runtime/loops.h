@@ -37,6 +37,8 @@ class LoopWatch {
   // Comes before `begin_round` in a compare-exchange loop; see `RetryWatch`.
   std::uint32_t begin_attempt(bool first, RetryWatch::Attempt attempt);
   void will_repeat(Address address, std::size_t size) { retries_.will_repeat(address, size); }
+  // Before a weak compare-exchange: the cycle, if the thread was in this very state at one that failed spuriously.
+  engine::Cycle cycle_from_spurious_failure();
   // Fills in `operation.cycle`.
   Repeat before_operation(engine::Operation& operation);
   void after_operation(const engine::Operation& operation, const engine::Step& step);
@@ -94,7 +96,7 @@ class LoopWatch {
   void count_round(const abi::Site* site);
 
  private:
-  enum class Point : std::uint8_t { first_operation, after_unlock, wait };
+  enum class Point : std::uint8_t { first_operation, after_unlock, wait, spurious_failure };
 
   struct Checkpoint {
     std::uint64_t signature;
@@ -139,6 +141,7 @@ class LoopWatch {
     std::uint32_t idle_rounds = 0, busy_rounds = 0;
     std::uint8_t clock_jumps = 0;
     bool first_operation_due = false, unlock_due = false;
+    bool failed_spuriously = false;
     bool opens_section = false;  // The round began with nothing read since the last lock.
     History history;
   };

@@ -124,7 +124,7 @@ TEST(Loops, AgreeWithAWalkOverAllStates) {
     ++verdicts[result.verdict];
     EXPECT_NE(result.verdict, ordo::Verdict::error) << result.reason;
     if (result.failure) EXPECT_EQ(result.failure->kind, ordo::FailureKind::livelock);
-    if (result.failure && walk.can_always_end()) printf("livelock? %d\n", seed);
+    if (result.failure) EXPECT_FALSE(result.failure->threads.empty()) << result.failure->message;
     if (result.verdict != ordo::Verdict::verified) continue;
     EXPECT_TRUE(walk.can_always_end());
     // A try-lock may also see a mutex that is free again by now.

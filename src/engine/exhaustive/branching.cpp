@@ -51,7 +51,7 @@ bool Exhaustive::add_read(ThreadId thread) {
   Decision decision = decide(thread, operation, Kind::read);
   decision.location = pending_location(thread);
   const bool tries_lock = operation.lock && operation.guard.mask != 0 && !operation.blocking && !operation.optional;
-  if (tries_lock && (lock_bit(operation) & ~pass_.tried_locks_) != 0) pass_.tried_locks_ |= lock_bit(operation);
+  if (tries_lock) Pass::note(pass_.tried_locks_, location_bit(operation));
 
   const EventId at = graph_.size();
   const EventId previous = graph_.last_of(thread);
@@ -239,9 +239,25 @@ bool Exhaustive::settle(EventId first_new) {
   }
   if (may_close_cycle && !seq_cst_.holds(graph_)) return false;
   for (EventId id = first_new; id < graph_.size(); ++id) {
-    if (graph_[id].kind == Kind::write) find_load_buffering(graph_, id, load_buffering_);
+    if (graph_[id].kind != Kind::write) continue;
+    find_load_buffering(graph_, id, load_buffering_);
+    if (!graph_[id].operation.lock) note_overwritten(graph_[id]);
   }
   return true;
+}
+
+// Either of two neighbours in modification order may be the one that was added last.
+void Exhaustive::note_overwritten(const Event& write) {
+  const std::vector<Slot>& slots = graph_.location(write.location).slots;
+  for (std::size_t place = std::max(write.place, 2U); place < std::min<std::size_t>(write.place + 2, slots.size());
+       ++place) {
+    const Event& store = graph_[slots[place - 1].write];
+    const EventId next = slots[place].write;
+    if (store.is_update() || store.thread == graph_[next].thread) continue;
+    const bool is_over =
+        graph_.finished(store.thread) && graph_.contains(graph_.happens_before(next), graph_.last_of(store.thread));
+    if (!is_over) Pass::note(pass_.overwritten_, location_bit(write.operation));
+  }
 }
 
 // Adds the event that a token asks for, if the program and the memory model allow it.

@@ -32,29 +32,38 @@ std::optional<Round> Round::previous() const {
   return Round(*graph_, thread_, begin_, before);
 }
 
+Round::Noise Round::noise_of(const Event& write, const Allowance& allowance) const {
+  if (cycle_.visible) return Noise::loud;
+  if (write.operation.lock)
+    return (allowance.loud_locks & location_bit(write.operation)) == 0 ? Noise::lock : Noise::loud;
+  if (write.is_update()) return write.value == (*graph_)[write.previous].value ? Noise::none : Noise::loud;
+
+  const auto reads_it = [&](const Event& read) { return read.kind == Kind::read && read.location == write.location; };
+  if (write.operation.repeated && !allowance.loud_stores && only(*graph_, events_, reads_it).empty()) {
+    return Noise::repeated;
+  }
+  const EventId before = graph_->location(write.location).slots[write.place - 1].write;
+  if (before == no_event || (allowance.loud_echoes & location_bit(write.operation)) != 0) return Noise::loud;
+  const Event& last = (*graph_)[before];
+  const bool echoes =
+      last.thread == thread_ && !last.is_update() && last.value == write.value && last.order == write.order;
+  return echoes ? Noise::echo : Noise::loud;
+}
+
 bool Round::silent(const Allowance& allowance) const {
-  return std::ranges::all_of(only(*graph_, events_, is_write), [&](const Event& write) {
-    if (cycle_.visible) return false;
-    if (write.operation.lock) return (allowance.loud_locks & lock_bit(write.operation)) == 0;
-    if (write.operation.repeated) {
-      const auto reads_it = [&](const Event& read) {
-        return read.kind == Kind::read && read.location == write.location;
-      };
-      return !allowance.loud_stores && only(*graph_, events_, reads_it).empty();
-    }
-    return write.is_update() && write.value == (*graph_)[write.previous].value;
-  });
+  return std::ranges::none_of(only(*graph_, events_, is_write),
+                              [&](const Event& write) { return noise_of(write, allowance) == Noise::loud; });
 }
 
-std::uint64_t Round::locks() const {
-  std::uint64_t bits = 0;
-  for (const Event& write : only(*graph_, events_, is_write))
-    bits |= write.operation.lock ? lock_bit(write.operation) : 0;
-  return bits;
-}
-
-bool Round::repeats_stores() const {
-  return !only(*graph_, events_, [](const Event& event) { return bool{event.operation.repeated}; }).empty();
+Allowance Round::assumes(const Allowance& allowance) const {
+  Allowance assumed;
+  for (const Event& write : only(*graph_, events_, is_write)) {
+    const Noise noise = noise_of(write, allowance);
+    if (noise == Noise::lock) assumed.loud_locks |= location_bit(write.operation);
+    if (noise == Noise::echo) assumed.loud_echoes |= location_bit(write.operation);
+    assumed.loud_stores |= noise == Noise::repeated;
+  }
+  return assumed;
 }
 
 bool Round::avoidable() const {
@@ -62,14 +71,6 @@ bool Round::avoidable() const {
             if (event.operation.action != Action::choose) return bool{event.spurious};
             return !event.operation.blocking || event.choice != 0;
           }).empty();
-}
-
-bool Round::spurious_retry() const {
-  if (cycle_.visible || !(*graph_)[events_.back()].spurious) return false;
-  return std::ranges::all_of(only(*graph_, events_, is_write), [&](const Event& write) {
-    const auto same_location = [&](const Event& other) { return is_write(other) && other.location == write.location; };
-    return !write.is_update() && std::ranges::distance(only(*graph_, events_, same_location)) == 1;
-  });
 }
 
 bool Round::restores_memory() const {

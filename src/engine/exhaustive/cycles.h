@@ -1,8 +1,9 @@
 // Rounds of a loop that bring a thread back to a state it was in before, and when the search may stop at one.
 //
-// A silent cycle (no write but a mutex's, an update that changes nothing, or a store that the next round overwrites
-// unseen) can be cut out of any execution, so the thread stops at its first. Other threads may see a loud cycle, so the
-// thread gets `Allowance::rounds` of each kind; needed_rounds.h says whether that was enough.
+// A silent cycle can be cut out of any execution, so the thread stops at its first. It makes no write but a mutex's, an
+// update that changes nothing, a store that the next round overwrites unseen, or an *echo*: a store that does again
+// what the thread last did there. Other threads may see a loud cycle, so the thread gets `Allowance::rounds` of each
+// kind; needed_rounds.h says whether that was enough.
 #pragma once
 
 #include <optional>
@@ -13,15 +14,16 @@
 
 namespace ordo::engine {
 
-// Mutexes that share a bit are treated alike, which costs only time.
-inline std::uint64_t lock_bit(const Operation& operation) {
+// Locations that share a bit are treated alike, which costs only time.
+inline std::uint64_t location_bit(const Operation& operation) {
   return std::uint64_t{1} << mix(operation.location, 0) % 64;
 }
 
 struct Allowance {
   int rounds = 1;
-  std::uint64_t loud_locks = 0;  // By `lock_bit`: a try-lock can tell that a cycle held the mutex.
-  bool loud_stores = false;      // Another thread can see a repeated store before the last round overwrites it.
+  std::uint64_t loud_locks = 0;   // By `location_bit`: a try-lock can tell that a cycle held the mutex.
+  std::uint64_t loud_echoes = 0;  // Likewise: another thread can write between a store and its echo.
+  bool loud_stores = false;       // Another thread can see a repeated store before the last round overwrites it.
 
   bool operator==(const Allowance&) const = default;
 };
@@ -38,12 +40,10 @@ class Round {
   std::optional<Round> previous() const;
 
   bool silent(const Allowance& allowance) const;
-  std::uint64_t locks() const;  // By `lock_bit`.
-  bool repeats_stores() const;
+  // What a silent round takes to be quiet: an allowance under which it would be loud for each of its writes.
+  Allowance assumes(const Allowance& allowance) const;
   // The thread could have left it by a choice of its own.
   bool avoidable() const;
-  // A weak compare-exchange failed for no reason, and the next round does again all that this one did.
-  bool spurious_retry() const;
   // How many rounds of this kind the thread has made without leaving the loop, this one included.
   int repetitions() const;
   bool same_kind(const Round& other) const;
@@ -53,6 +53,10 @@ class Round {
   bool cancels_out(int location) const;
 
  private:
+  enum class Noise : std::uint8_t { none, lock, repeated, echo, loud };
+
+  Noise noise_of(const Event& write, const Allowance& allowance) const;
+
   const Graph* graph_;
   ThreadId thread_;
   Time begin_;

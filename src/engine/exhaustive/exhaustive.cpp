@@ -21,6 +21,7 @@ bool reads(const Operation& operation) {
 std::optional<Allowance> Pass::wider_allowance() const {
   Allowance wider = allowance_;
   wider.loud_locks |= cut_locks_ & tried_locks_;
+  wider.loud_echoes |= cut_echoes_ & overwritten_;
   wider.loud_stores |= cut_store_round_ && exposed_store_;
   wider.rounds += cut_loud_round_ && rounds_needed_ >= allowance_.rounds;
   return wider == allowance_ ? std::nullopt : std::optional(wider);
@@ -202,6 +203,11 @@ bool Exhaustive::breaks_symmetry() const {
     }
   }
   return false;
+}
+
+std::string Exhaustive::token() const {
+  const bool stuck = ending_ == Ending::deadlock || ending_ == Ending::livelock;
+  return (stuck ? allowance_prefix(pass_.allowance()) : "") + make_token(graph_);
 }
 
 bool Exhaustive::end(Ending ending) {

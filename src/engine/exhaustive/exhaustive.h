@@ -28,7 +28,7 @@ class Pass {
   // Once the pass is over: the allowance to search again with, unless it missed nothing.
   std::optional<Allowance> wider_allowance() const;
   // Whether the answer to that depends on executions which another shard may have.
-  bool needs_whole_view() const { return cut_loud_round_ || tried_lock() || exposed_store_; }
+  bool needs_whole_view() const { return cut_loud_round_ || tried_lock() || exposed_store_ || cut_echoes_ != 0; }
   bool tried_lock() const { return tried_locks_ != 0; }
 
  private:
@@ -37,10 +37,16 @@ class Pass {
   // A thread's id must not depend on the schedule, since its addresses follow from it. 0 if there is none left.
   ThreadId child(ThreadId parent, int number);
 
+  static void note(std::atomic<std::uint64_t>& set, std::uint64_t bits) {
+    if ((bits & ~set) != 0) set |= bits;
+  }
+
   Allowance allowance_;
   std::atomic<bool> cut_loud_round_ = false;
   std::atomic<std::uint64_t> cut_locks_ = 0;
   std::atomic<std::uint64_t> tried_locks_ = 0;
+  std::atomic<std::uint64_t> cut_echoes_ = 0;
+  std::atomic<std::uint64_t> overwritten_ = 0;  // Where a write comes straight after another thread's store.
   std::atomic<bool> cut_store_round_ = false;
   std::atomic<bool> exposed_store_ = false;
   std::atomic<int> rounds_needed_ = 0;
@@ -63,7 +69,7 @@ class Exhaustive final : public Engine {
   bool mark() override;
   std::size_t marks() const override { return marks_.size(); }
   Ending ending() const override { return ending_; }
-  std::string token() const override { return make_token(graph_); }
+  std::string token() const override;
 
   // In the order found. Those that the present execution added are at the end.
   const std::vector<LoadBuffering>& load_buffering() const { return load_buffering_; }
@@ -119,6 +125,7 @@ class Exhaustive final : public Engine {
   bool revisit(EventId read);
   bool add_revisit(const Decision& write, Decision read, bool spurious);
   bool settle(EventId first_new);
+  void note_overwritten(const Event& write);
   void push(const Branch& branch);
   void push_revisits();
   void list_places(const Decision& write);

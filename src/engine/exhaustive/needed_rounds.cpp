@@ -55,7 +55,7 @@ class Needs {
     for (int index = 0; index < std::ssize(rounds_); ++index) {
       const Round& round = rounds_[index];
       kinds_.push_back(kind_of(index));
-      needed_[index] = !round.silent(allowance) && !round.spurious_retry() && !round.restores_memory();
+      needed_[index] = !round.silent(allowance) && !round.restores_memory();
       for (const EventId id : round.events()) {
         if (!needed_[index] && round_of[id] < 0) round_of[id] = index;
       }

@@ -10,10 +10,22 @@ namespace {
 constexpr int base = 36;
 constexpr std::size_t max_moves = 1 << 24;
 
-void append_number(std::string& text, char separator, std::uint32_t number) {
-  char digits[8];
+void append_number(std::string& text, char separator, std::uint64_t number) {
+  char digits[16];
   if (!text.empty()) text += separator;
   text.append(digits, std::to_chars(digits, std::end(digits), number, base).ptr);
+}
+
+bool take(std::string_view& text, char separator) {
+  const bool found = text.starts_with(separator);
+  text.remove_prefix(found);
+  return found;
+}
+
+bool take_number(std::string_view& text, auto& into) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), into, base);
+  text.remove_prefix(end - text.data());
+  return error == std::errc();
 }
 
 }  // namespace
@@ -45,28 +57,42 @@ std::string make_token(const Graph& graph) {
 }
 
 std::optional<std::vector<Move>> parse_token(std::string_view token) {
-  const auto take = [&](char separator) {
-    const bool found = token.starts_with(separator);
-    token.remove_prefix(found);
-    return found;
-  };
-  const auto number = [&](auto& into) {
-    const auto [end, error] = std::from_chars(token.data(), token.data() + token.size(), into, base);
-    token.remove_prefix(end - token.data());
-    return error == std::errc();
-  };
-
   std::vector<Move> moves;
   do {
     Move last;
     std::uint32_t count = 0;
-    if (!number(last.thread) || !take('.') || !number(count) || (take('.') && !number(last.detour))) return {};
+    if (!take_number(token, last.thread) || !take(token, '.') || !take_number(token, count)) return {};
+    if (take(token, '.') && !take_number(token, last.detour)) return {};
     if (last.thread >= max_threads || moves.size() + count > max_moves) return {};
     moves.resize(moves.size() + count, {last.thread, 0});
     if (count != 0) moves.back() = last;
-  } while (take('-'));
+  } while (take(token, '-'));
   if (!token.empty()) return {};
   return moves;
+}
+
+std::string allowance_prefix(const Allowance& allowance) {
+  if (allowance == Allowance()) return "";
+  std::string text = "a";
+  append_number(text, '.', 2 * allowance.rounds + allowance.loud_stores);
+  append_number(text, '.', allowance.loud_locks);
+  append_number(text, '.', allowance.loud_echoes);
+  return text + '-';
+}
+
+Allowance take_allowance(std::string_view& token) {
+  std::string_view rest = token;
+  const auto field = [&](auto& into) { return take(rest, '.') && take_number(rest, into); };
+  Allowance allowance;
+  std::uint8_t both = 0;
+  if (!take(rest, 'a') || !field(both) || !field(allowance.loud_locks) || !field(allowance.loud_echoes) ||
+      !take(rest, '-')) {
+    return {};
+  }
+  token = rest;
+  allowance.rounds = both / 2;
+  allowance.loud_stores = both % 2 != 0;
+  return allowance;
 }
 
 }  // namespace ordo::engine

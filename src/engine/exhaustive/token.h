@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/exhaustive/cycles.h"
 #include "engine/exhaustive/graph.h"
 
 namespace ordo::engine {
@@ -21,5 +22,10 @@ struct Move {
 
 std::string make_token(const Graph& graph);
 std::optional<std::vector<Move>> parse_token(std::string_view token);
+
+// Whether threads are stuck depends on where their loops were stopped, so such a token begins with its allowance.
+std::string allowance_prefix(const Allowance& allowance);
+// Leaves a damaged one in place.
+Allowance take_allowance(std::string_view& token);
 
 }  // namespace ordo::engine

@@ -10,11 +10,12 @@ namespace ordo::engine {
 bool Exhaustive::stops_in_cycle(ThreadId thread, Action action, Cycle cycle) {
   const Round round(graph_, thread, graph_.events_of(thread).size(), cycle);
   if (round.silent(pass_.allowance())) {
-    if (const std::uint64_t locks = round.locks(); (locks & ~pass_.cut_locks_) != 0) pass_.cut_locks_ |= locks;
-    if (!pass_.cut_store_round_ && round.repeats_stores()) pass_.cut_store_round_ = true;
+    const Allowance assumed = round.assumes(pass_.allowance());
+    Pass::note(pass_.cut_locks_, assumed.loud_locks);
+    Pass::note(pass_.cut_echoes_, assumed.loud_echoes);
+    if (!pass_.cut_store_round_ && assumed.loud_stores) pass_.cut_store_round_ = true;
     return true;
   }
-  if (round.spurious_retry()) return true;
   if (action == Action::covered) return false;
   if (round.repetitions() <= pass_.allowance().rounds) return false;
   cut_loud_round_ = true;
@@ -26,16 +27,18 @@ bool Exhaustive::stops_in_cycle(ThreadId thread, Action action, Cycle cycle) {
 bool Exhaustive::retract_round(ThreadId thread, Cycle cycle) {
   if (options_.replay && moves_made_ < options_.replay->size()) return true;
   const Round round(graph_, thread, graph_.events_of(thread).size(), cycle);
-  const bool retry = round.spurious_retry();
-  if (!retry && !round.silent(pass_.allowance())) return true;
+  if (!round.silent(pass_.allowance())) return true;
 
-  // A round that took its turn from another thread by a revisit can never be taken back.
-  const bool stole = std::ranges::any_of(round.events(), [&](EventId id) {
+  // A round that took its turn from another thread by a revisit, after its only read, can never be taken back.
+  const auto is_read = [&](EventId id) { return graph_[id].kind == Kind::read; };
+  const auto stole = [&](EventId id) {
     return graph_[id].kind == Kind::write && id + 1 < graph_.size() && graph_[id + 1].revisited &&
            graph_[id + 1].source == id;
-  });
-  const auto is_read = [&](EventId id) { return graph_[id].kind == Kind::read; };
-  if (stole && std::ranges::count_if(round.events(), is_read) == 1) return end(Ending::abandoned);
+  };
+  if (std::ranges::count_if(round.events(), is_read) == 1 &&
+      std::any_of(std::ranges::find_if(round.events(), is_read), round.events().end(), stole)) {
+    return end(Ending::abandoned);
+  }
   if (graph_.back().thread != thread) return true;
 
   // After the last read there may be only fences and writes that nobody has seen; before it, only repeated stores.
@@ -49,7 +52,7 @@ bool Exhaustive::retract_round(ThreadId thread, Cycle cycle) {
     if (event.kind == Kind::other && event.operation.action != Action::fence) return true;
   } while (graph_[at].kind != Kind::read);
   const auto is_write = [&](EventId id) { return graph_[id].kind == Kind::write && !graph_[id].operation.repeated; };
-  if (!retry && std::any_of(events.begin(), last_read, is_write)) return true;
+  if (std::any_of(events.begin(), last_read, is_write)) return true;
 
   Decision wait = graph_[at];
   const bool may_be_revisited = graph_[at].latest && !wait.spurious;

@@ -245,6 +245,19 @@ SCENARIO(retries_a_compare_exchange, verified, none) {
   assert(total == 3);
 }
 
+SCENARIO(sees_a_store_before_a_spurious_failure, verified, assertion) {
+  atomic<int> mark{0}, count{0};
+  jthread marker([&] {
+    for (int seen = 0;;) {
+      mark = 1;
+      if (bug ? count.compare_exchange_weak(seen, 1) : count.compare_exchange_strong(seen, 1)) break;
+    }
+  });
+  const bool cleared = mark.exchange(0) == 1;
+  marker.join();
+  assert(!cleared || mark == 0);
+}
+
 SCENARIO(counts_its_retries, verified, assertion) {
   atomic<int> total{0};
   const auto add = [&] {
