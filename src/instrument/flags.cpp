@@ -15,8 +15,8 @@ std::vector<std::string> compile_flags(const Instrumentation& instrumentation) {
       instrumentation.debugger ? "-g" : "-gline-tables-only", "-gcolumn-info", "-fno-discard-value-names",
       // A shared object whose thread-local variables go through one function.
       "-fPIC", "-fvisibility=default", "-femulated-tls", "-fno-lto", "-fno-sanitize=all", "-fno-stack-protector",
-      "-UNDEBUG", "-U_FORTIFY_SOURCE", "-Wno-atomic-alignment", "-isystem", include.string(), "-include",
-      (include / "ordo/prelude.h").string()};
+      "-fno-profile-instr-generate", "-fno-coverage-mapping", "-UNDEBUG", "-U_FORTIFY_SOURCE", "-Wno-atomic-alignment",
+      "-isystem", include.string(), "-include", (include / "ordo/prelude.h").string()};
   if (instrumentation.dependencies) flags.emplace_back("-D__ORDO_DEPENDENCIES");
   return flags;
 }

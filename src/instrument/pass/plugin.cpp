@@ -20,7 +20,8 @@ void forget_effects(llvm::Function& function) {
   llvm::AttributeMask promises;
   promises.addAttribute(llvm::Attribute::Memory).addAttribute(llvm::Attribute::WillReturn);
   function.removeFnAttrs(promises);
-  if (function.isDeclaration()) return;
+  // Otherwise the optimiser infers the same promises from the function's name.
+  if (function.isDeclaration()) return function.addFnAttr(llvm::Attribute::NoBuiltin);
   function.addFnAttr("no-builtins");
   for (llvm::Instruction* instruction : instructions_of(function)) {
     auto* call = llvm::dyn_cast<llvm::CallBase>(instruction);

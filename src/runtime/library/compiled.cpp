@@ -41,7 +41,14 @@ void will_touch(const void* address, std::size_t size, bool writes) {
   if (size != 0 && in_arena(address_of(address))) run.current->loops.note_effect();
 }
 
-// For the protected members.
+// A class that was compiled with -fno-rtti has no type in its table of virtual functions.
+template <class Derived, class Base>
+const Derived* as(const void* object) {
+  const bool has_type = (*static_cast<const void* const* const*>(object))[-1] != nullptr;
+  return has_type ? dynamic_cast<const Derived*>(static_cast<const Base*>(object)) : nullptr;
+}
+
+// For the protected members. Wide buffers have the same layout.
 struct Buffer : std::stringbuf {
   static void will_use(std::streambuf* buffer, bool reads, bool writes) {
     if (!in_arena(address_of(buffer))) return check_standard_stream(buffer);
@@ -49,14 +56,14 @@ struct Buffer : std::stringbuf {
     const auto get = [buffer](char* (std::streambuf::*pointer)() const) { return (buffer->*pointer)(); };
     const char *next_in = get(&Buffer::gptr), *end_in = get(&Buffer::egptr);
     const char *next_out = get(&Buffer::pptr), *end_out = get(&Buffer::epptr);
-    if (const auto* text = dynamic_cast<std::stringbuf*>(buffer)) {
+    if (const auto* text = as<std::stringbuf, std::streambuf>(buffer)) {
       will_touch(text, sizeof *text, true);
       // Of its own characters, others can see only those that it has already, and cannot change them.
       if ((text->*&Buffer::_M_string).data() == get(next_out != nullptr ? &Buffer::pbase : &Buffer::eback)) {
         end_out = end_in;
         reads = false;
       }
-    } else if (dynamic_cast<std::wstringbuf*>(buffer_as_wide(buffer)) != nullptr) {
+    } else if (as<std::wstringbuf, std::wstreambuf>(buffer) != nullptr) {
       will_touch(buffer, sizeof(std::wstringbuf), true);
     } else if (next_in != nullptr || next_out != nullptr) {
       // One without an area of its own has all done by its virtual functions, which may well take a lock.
@@ -65,9 +72,6 @@ struct Buffer : std::stringbuf {
     if (reads && next_in < end_in) will_read(next_in, end_in - next_in);
     if (writes && next_out != nullptr && next_out < end_out) will_touch(next_out, end_out - next_out, true);
   }
-
-  // Wide streams have the same layout, and are told apart by their dynamic type alone.
-  static std::wstreambuf* buffer_as_wide(void* buffer) { return static_cast<std::wstreambuf*>(buffer); }
 };
 
 void will_change_state(const void* state) {

@@ -27,8 +27,8 @@ constexpr std::string_view harmless[] = {
     // Exceptions and casts.
     "__cxa_allocate_exception", "__cxa_free_exception", "__cxa_init_primary_exception", "__cxa_throw", "__cxa_rethrow",
     "__cxa_begin_catch", "__cxa_get_exception_ptr", "__cxa_call_terminate", "__cxa_call_unexpected", "__cxa_bad_cast",
-    "__cxa_bad_typeid", "__cxa_throw_bad_array_new_length", "__cxa_current_exception_type", "_Unwind_Resume",
-    "__gxx_personality_v0", "__gcc_personality_v0", "_ZSt9terminatev", "_ZSt18uncaught_exceptionv",
+    "__cxa_bad_typeid", "__cxa_get_globals", "__cxa_throw_bad_array_new_length", "__cxa_current_exception_type",
+    "_Unwind_Resume", "__gxx_personality_v0", "__gcc_personality_v0", "_ZSt9terminatev", "_ZSt18uncaught_exceptionv",
     "_ZSt19uncaught_exceptionsv", "_ZNSt15__exception_ptr13exception_ptr9_M_addrefEv",
     "_ZNSt15__exception_ptr13exception_ptrC1EPv", "_ZNKSt15__exception_ptr13exception_ptr20__cxa_exception_typeEv",
     // The memory resources that have no state.

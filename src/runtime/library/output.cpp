@@ -127,7 +127,7 @@ void bind_output(Bindings& bindings) {
   bindings.add_variable("_ZSt4cerr", &streams->cerr);
   bindings.add_variable("_ZSt4clog", &streams->cerr);
   bindings.add({"_ZNSt8ios_base4InitC1Ev", "_ZNSt8ios_base4InitD1Ev", "_ZNSt8ios_base15sync_with_stdioEb", "fflush",
-                "setbuf", "setvbuf", "isatty"},
+                "ferror", "setbuf", "setvbuf", "isatty"},
                [] { return 0; });
   bindings.add("fileno", descriptor_of);
   bindings.add("_ZNSt8ios_base6xallocEv", [] {

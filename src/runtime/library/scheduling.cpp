@@ -40,7 +40,7 @@ int change_signals(sigset_t* set, Signal... signal) {
 }  // namespace
 
 void bind_scheduling(Bindings& bindings) {
-  bindings.add({"sched_yield", "pthread_yield", "setpriority", "pthread_setschedprio"}, [] { return 0; });
+  bindings.add({"sched_yield", "pthread_yield", "thrd_yield", "setpriority", "pthread_setschedprio"}, [] { return 0; });
   bindings.add("pthread_setname_np", [](pthread_t, const char* name) { return will_read_text(name), 0; });
   bindings.add("prctl", [](int option, const char* name) {
     if (option != PR_SET_NAME) refuse("this use of `prctl`");
@@ -59,6 +59,11 @@ void bind_scheduling(Bindings& bindings) {
     assign(policy, SCHED_OTHER);
     return assign(priority, {}), 0;
   });
+
+  // A model is one process, so it makes no difference whether others could use a lock.
+  bindings.add({"pthread_mutexattr_setpshared", "pthread_condattr_setpshared", "pthread_rwlockattr_setpshared",
+                "pthread_barrierattr_init", "pthread_barrierattr_setpshared", "pthread_barrierattr_destroy"},
+               [] { return 0; });
 
   bindings.add({"pthread_sigmask", "sigprocmask"}, mask_signals);
   bindings.add("sigemptyset", change_signals<sigemptyset>);

@@ -133,6 +133,15 @@ SCENARIO(stream_fills_an_array, verified, data_race) {
   overlap(bug, [&] { stream << 12; }, [&] { assert(buffer.text[1] == '2' || bug); });
 }
 
+SCENARIO(stream_goes_on_in_a_second_array, verified, data_race) {
+  struct DoubleBuffer : ArrayBuffer {
+    int_type overflow(int_type) override { return setp(spare, spare + sizeof spare), 0; }
+    char spare[16] = {};
+  } buffer;
+  std::ostream stream(&buffer);
+  overlap(bug, [&] { stream << std::string(20, 'x'); }, [&] { assert(buffer.spare[1] == 'x' || bug); });
+}
+
 SCENARIO(stream_buffer_has_its_own_lock, verified, data_race) {
   LockedBuffer buffer;
   buffer.locks = !bug;
@@ -202,6 +211,11 @@ SCENARIO(cast_reads_its_object, verified, use_after_free) {
   if (bug) delete object;
   assert(dynamic_cast<Derived*>(object) != nullptr);
   if (!bug) delete object;
+}
+
+SCENARIO(length_of_a_text_goes_unused, verified, data_race) {
+  char text[] = "ab";
+  overlap(bug, [&] { static_cast<void>(strlen(text)); }, [&] { text[1] = 'c'; });
 }
 
 SCENARIO(precision_limits_a_printed_text, verified, data_race) {
