@@ -18,6 +18,7 @@ struct LibraryStatics {
   std::array<char, 32> time_text;  // Of asctime and ctime.
   char rand48;                     // Stands for the state of drand48.
   char* next_token;                // Of strtok.
+  void* default_resource;          // Of std::pmr.
 };
 
 class Image {

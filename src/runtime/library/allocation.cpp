@@ -79,9 +79,9 @@ int advise(void*, std::size_t, int advice) {
 }
 
 // Null stands for the resource that calls operator new.
-std::pmr::memory_resource* default_resource(Operation operation) {
-  static constexpr char word = 0;
-  const Value resource = perform_beside(&word, operation).value;
+std::pmr::memory_resource* default_resource(const Operation& operation) {
+  const void* const word = &run.image->library_statics().default_resource;
+  const Value resource = perform_at(word, sizeof word, Operation(operation)).value;
   return resource != 0 ? reinterpret_cast<std::pmr::memory_resource*>(resource) : std::pmr::new_delete_resource();
 }
 

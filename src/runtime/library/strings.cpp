@@ -95,11 +95,15 @@ char* separate(char** rest, const char* delimiters) {
   return token;
 }
 
+// Unlike `separate`, it skips empty tokens, and leaves `*rest` at the terminator after the last.
 char* next_token(char* text, const char* delimiters, char** rest) {
   if (text != nullptr) assign(rest, text);
   for (;;) {
     char* const token = separate(rest, delimiters);
-    if (token == nullptr || *token != 0) return token;
+    const bool last = *rest == nullptr;
+    if (token == nullptr) return nullptr;
+    if (last) assign(rest, token + std::strlen(token));
+    if (*token != 0 || last) return *token != 0 ? token : nullptr;
   }
 }
 

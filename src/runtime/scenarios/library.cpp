@@ -254,6 +254,7 @@ SCENARIO(tokens_are_split, verified, data_race) {
     char* rest = nullptr;
     const auto next = [&](char* start) { return bug ? strtok(start, ",") : strtok_r(start, ",", &rest); };
     assert(strcmp(next(text), "a") == 0 && strcmp(next(nullptr), "b") == 0 && next(nullptr) == nullptr);
+    assert(bug || rest == text + 5);
   };
   overlap(true, count, count);
 }
@@ -317,6 +318,11 @@ SCENARIO(pool_is_shared, verified, data_race) {
   const auto fill = [] { assert(std::pmr::vector<int>(4, 7).back() == 7); };
   overlap(true, fill, fill);
   assert(std::pmr::set_default_resource(nullptr) == &synchronized);
+}
+
+SCENARIO(default_resource_is_no_leak, verified, leak) {
+  std::pmr::set_default_resource(new std::pmr::monotonic_buffer_resource);
+  if (bug) std::pmr::set_default_resource(nullptr);
 }
 
 SCENARIO(pool_orders_nothing, verified, data_race) {
