@@ -304,6 +304,15 @@ SCENARIO(thread_starts_detached, verified, crash) {
   pthread_join(thread, nullptr);
 }
 
+SCENARIO(threads_are_pinned_and_named, verified, data_race) {
+  cpu_set_t processors;
+  assert(sched_getaffinity(0, sizeof processors, &processors) == 0 && CPU_COUNT(&processors) == 2);
+  overlap(
+      bug, [&] { pthread_setaffinity_np(pthread_self(), sizeof processors, &processors); },
+      [&] { CPU_CLR(1, &processors); });
+  assert(pthread_setname_np(pthread_self(), "main") == 0);
+}
+
 SCENARIO(monotonic_buffer_is_shared, verified, data_race) {
   std::pmr::monotonic_buffer_resource buffer(16);
   const auto fill = [&] { assert(std::pmr::vector<long>(40, 7, &buffer).back() == 7); };
