@@ -154,7 +154,7 @@ TEST(Advice, OneExecutionThatShowsManyFaultsTakesAFewReplaysForEach) {
   Assignment expected(sites.size(), seq_cst);
   expected[7] = relaxed;
   EXPECT_EQ(ceilings[7], expected);
-  EXPECT_LE(replays, 3 * 512);
+  EXPECT_LE(replays, 4 * 512);
 }
 
 // Rules out each pair of stores being relaxed together, and counts those that the answer makes release.

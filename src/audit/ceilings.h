@@ -25,6 +25,8 @@ class CeilingFinder {
  private:
   using Numbers = std::span<const std::size_t>;
 
+  std::vector<Assignment> between(const Assignment& floor, const Assignment& top);
+  void set(const Assignment& assignment);
   void set(std::size_t site, Order order);
   void raise(Numbers sites);
   void lower(Numbers sites);
@@ -37,7 +39,8 @@ class CeilingFinder {
   // The assignment under test, in both forms. Changing it costs only the sites that change.
   Assignment current_;
   Orders orders_;
-  const Assignment* candidate_ = nullptr;
+  const Assignment* floor_ = nullptr;
+  const Assignment* top_ = nullptr;
   const Test* refutes_ = nullptr;
   std::vector<Assignment> found_;
 };
