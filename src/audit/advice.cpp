@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -48,6 +49,12 @@ class Adviser {
       };
       if (!settle(choices)) return;
     } while (add_findings(trials_.reached(advice_)));
+    // A model's proof may be of orders weaker than the advice. A site that only those reach would seem to need nothing.
+    std::set<Site> reached;
+    for (const auto& sites : {reached_as_written(audit_.models), trials_.reached(advice_)}) {
+      for (const ReachedSite& one : sites) reached.insert(one.site);
+    }
+    std::erase_if(findings_, [&](const auto& entry) { return !reached.contains(entry.first); });
     for (auto& [site, finding] : findings_) justify(finding, Order::relaxed);
   }
 

@@ -115,6 +115,14 @@ TEST(Advice, NotesConsumeButNeverAdvisesIt) {
   EXPECT_TRUE(audit.sites[3].consume_would_do);
 }
 
+TEST(Advice, ASiteGetsAdviceOnlyIfTheAdviceReachesIt) {
+  const FakeModel strays{{observe}, {}, {{tally, {{{observe, relaxed}}}}}};
+  FakeChecker alone({strays});
+  EXPECT_EQ(needs_of(advised(alone)), "relaxed relaxed ");
+  FakeChecker held_back({strays, {{observe}, {{{{observe, relaxed}}}}}});
+  EXPECT_EQ(needs_of(advised(held_back)), "acquire ");
+}
+
 TEST(Advice, RelacyNeverAdvisesAWeakerOrder) {
   const Site flag = site_at(4, store, release);
   FakeChecker checker({message_passing, {{flag}, {{{{flag, relaxed}}}}}});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,7 @@ struct FakeFault {
 struct FakeModel {
   std::vector<Site> sites;
   std::vector<FakeFault> faults;
+  std::map<Site, FakeFault> rare_sites = {};  // Reached only where the fault would show.
 };
 
 class FakeChecker : public Checker {
@@ -43,6 +45,9 @@ class FakeChecker : public Checker {
     result.verdict =
         options.engine == EngineKind::relacy || !options.replay.empty() ? Verdict::passed : Verdict::verified;
     for (const Site& site : models[model].sites) result.sites.push_back({site, "x", true});
+    for (const auto& [site, condition] : models[model].rare_sites) {
+      if (condition.shows(options.orders)) result.sites.push_back({site, "x", true});
+    }
     for (std::size_t number = 0; number < models[model].faults.size() && result.verdict <= Verdict::passed; ++number) {
       const FakeFault& fault = models[model].faults[number];
       const std::string token = std::to_string(number);
