@@ -1,7 +1,7 @@
 // Reads any bytes as a source file and as a replay token, as the audit would.
 //
-// Every token is taken in turn for a site. Its edits must stay within the file and keep its lines, and a token that
-// parses must mean the same once it is written again.
+// The first byte picks the language and a few tokens, each of which is taken for a site. Its edits must stay within the
+// file and keep its lines, and a token that parses must mean the same once it is written again.
 #include <algorithm>
 #include <cstdint>
 #include <set>
@@ -15,12 +15,12 @@
 namespace ordo::fuzz {
 namespace {
 
-constexpr int most_sites = 40;
+constexpr int most_sites = 4;
 
-void edit_everywhere(const audit::SourceFile& file) {
+void edit_from(const audit::SourceFile& file, int first) {
   audit::AtomicNames names;
   audit::collect_atomic_names(file, names);
-  for (int token = 0; token < std::min(file.size(), most_sites); ++token) {
+  for (int token = first; token < std::min(file.size(), first + most_sites); ++token) {
     for (int operation = 0; operation <= static_cast<int>(SiteOperation::fence); ++operation) {
       const Site site{file.begin(token), static_cast<SiteOperation>(operation), Order::seq_cst};
       const audit::Origin origin = audit::find_origin(file, site, names, {});
@@ -42,7 +42,10 @@ void edit_everywhere(const audit::SourceFile& file) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace ordo;
   const std::string text(data, data + size);
-  for (const bool is_c : {false, true}) fuzz::edit_everywhere(audit::SourceFile("/a", text, is_c));
+  if (size > 0) {
+    const audit::SourceFile file("/a", text.substr(1), /*is_c=*/data[0] % 2 != 0);
+    fuzz::edit_from(file, data[0] / 2 % (file.size() + 1));
+  }
   if (const auto parts = audit::split_token(text)) {
     const auto again = audit::split_token(audit::join_token(*parts));
     fuzz::expect(again && again->token == parts->token && again->orders.size() <= parts->orders.size(),
