@@ -1,4 +1,4 @@
-// Seeded random programs of loops on seq_cst atomics and a mutex, as instructions and as C.
+// Seeded random programs of loops on atomics and a mutex, as instructions and as C.
 #pragma once
 
 #include <fmt/format.h>
@@ -23,6 +23,7 @@ enum class Code : std::uint8_t {
   unlock,
   read_guarded,   // The register = the plain variable.
   write_guarded,  // The plain variable = the constant.
+  fence,
   jump_if,        // The register is the constant.
   jump_unless,
   jump,
@@ -35,13 +36,15 @@ inline constexpr int successor(int value) { return (value + 1) % 3; }
 struct Instruction {
   Code code;
   int reg = 0, atomic = 0, constant = 0, target = 0;
+  int order = __ATOMIC_SEQ_CST, failure_order = __ATOMIC_SEQ_CST;
 };
 using Thread = std::vector<Instruction>;
 using Program = std::array<Thread, threads>;
 
 class Generator {
  public:
-  explicit Generator(int seed) : random_(seed) {}
+  // A weak program has any orders, and may race.
+  Generator(int seed, bool weak) : random_(seed), weak_(weak) {}
 
   // Thread 0 sets `done` in the end, which most loops look at.
   Program program() {
@@ -61,7 +64,20 @@ class Generator {
  private:
   int below(unsigned limit) { return static_cast<int>(random_() % limit); }
   int here() const { return static_cast<int>(code_->size()); }
-  int emit(Instruction instruction) { return code_->push_back(instruction), here() - 1; }
+  int order(bool acquires, bool releases) {
+    if (below(6) == 0) return __ATOMIC_SEQ_CST;
+    acquires &= below(2) == 0;
+    releases &= below(2) == 0;
+    return acquires ? (releases ? __ATOMIC_ACQ_REL : __ATOMIC_ACQUIRE) : releases ? __ATOMIC_RELEASE : __ATOMIC_RELAXED;
+  }
+  int emit(Instruction instruction) {
+    if (const Code code = instruction.code; weak_) {
+      instruction.order = order(code != Code::store && code != Code::copy, code != Code::load);
+      instruction.failure_order = order(true, false);
+    }
+    code_->push_back(instruction);
+    return here() - 1;
+  }
   void land(int jump) { (*code_)[jump].target = here(); }
   int test(int reg) { return emit({below(2) == 0 ? Code::jump_if : Code::jump_unless, reg, 0, below(2)}); }
 
@@ -89,6 +105,10 @@ class Generator {
         const int skip = test(reg);
         simple();
         land(skip);
+      } else if (kind < 6 && weak_) {
+        const int skip = below(3) == 0 ? -1 : emit({Code::jump_unless, reg, 0, 1});
+        emit({skip < 0 ? Code::fence : Code::write_guarded});
+        if (skip >= 0) land(skip);
       } else {
         simple();
       }
@@ -126,60 +146,63 @@ class Generator {
   }
 
   std::mt19937 random_;
+  bool weak_;
   Thread* code_ = nullptr;
 };
 
-inline std::string function_for(const Thread& thread, int seed, int number) {
+// With a `bound`, executions in which the thread jumps back more often are excluded, so its loop is no wait.
+inline std::string function_for(const Thread& thread, const std::string& name, int number, int bound) {
   constexpr std::array statements{
-      "{0} = x[{1}];",
-      "x[{1}] = {2};",
-      "x[{1}] = {0};",
-      "{0} = atomic_exchange(x + {1}, {2});",
-      "{0} = atomic_fetch_add(x + {1}, {2});",
-      "{{ int e = {0}; r3 = atomic_compare_exchange_{4}(x + {1}, &e, (e + 1) % 3); {0} = e; }}",
+      "{0} = __c11_atomic_load(x + {1}, {5});",
+      "__c11_atomic_store(x + {1}, {2}, {5});",
+      "__c11_atomic_store(x + {1}, {0}, {5});",
+      "{0} = __c11_atomic_exchange(x + {1}, {2}, {5});",
+      "{0} = __c11_atomic_fetch_add(x + {1}, {2}, {5});",
+      "{{ int e = {0}; r3 = __c11_atomic_compare_exchange_{4}(x + {1}, &e, (e + 1) % 3, {5}, {6}); {0} = e; }}",
       "{0} = ({0} + 1) % 3;",
       "pthread_mutex_lock(&m);",
       "r3 = pthread_mutex_trylock(&m) == 0;",
       "pthread_mutex_unlock(&m);",
       "{0} = guarded;",
       "guarded = {2};",
+      "__c11_atomic_thread_fence({5});",
       "if ({0} == {2}) goto l{3};",
       "if ({0} != {2}) goto l{3};",
       "goto l{3};"};
-  std::string text = fmt::format("static void* t{}_{}(void* unused) {{\nint r0 = 0, r1 = 0, r3 = 0;\n", seed, number);
+  std::string text = "static void* " + name + "(void* unused) {\nint r0 = 0, r1 = 0, r3 = 0, rounds = 0;\n";
   for (std::size_t at = 0; at < thread.size(); ++at) {
     const Instruction& step = thread[at];
     const std::string reg = step.reg == 2 ? fmt::format("r2[{}]", number) : fmt::format("r{}", step.reg);
-    text += fmt::format("l{}: ", at) +
-            fmt::format(fmt::runtime(statements[static_cast<int>(step.code)]), reg, step.atomic, step.constant,
-                        step.target, step.constant == 1 ? "weak" : "strong") +
+    text += fmt::format("l{}: ", at);
+    if (step.code == Code::jump && bound != 0) text += fmt::format("__ordo_assume(++rounds <= {}); ", bound);
+    text += fmt::format(fmt::runtime(statements[static_cast<int>(step.code)]), reg, step.atomic, step.constant,
+                        step.target, step.constant == 1 ? "weak" : "strong", step.order, step.failure_order) +
             "\n";
   }
   return text + fmt::format("l{}: results[{}] = r0;\nreturn 0;\n}}\n", thread.size(), number);
 }
 
-// A model that runs the program whose seed is its argument.
-inline std::string source_for(int first_seed, int count) {
+// A model that runs the program whose index is its argument.
+inline std::string source_for(const std::vector<Program>& programs, int bound) {
   std::string text =
-      "#include <pthread.h>\n#include <stdatomic.h>\n#include <stdio.h>\n#include <stdlib.h>\n"
-      "atomic_int x[4];\nint guarded, r2[3], results[3];\npthread_mutex_t m;\n";
+      "#include <pthread.h>\n#include <stdio.h>\n#include <stdlib.h>\nvoid __ordo_assume(int);\n"
+      "_Atomic int x[4];\nint guarded, r2[3], results[3];\npthread_mutex_t m;\n";
   std::string table;
-  for (int seed = first_seed; seed < first_seed + count; ++seed) {
-    const Program program = Generator(seed).program();
+  for (std::size_t index = 0; index < programs.size(); ++index) {
     for (int number = 0; number < threads; ++number) {
-      text += function_for(program[number], seed, number);
-      table += fmt::format("t{}_{}, ", seed, number);
+      const std::string name = fmt::format("t{}_{}", index, number);
+      text += function_for(programs[index][number], name, number, bound);
+      table += name + ", ";
     }
   }
-  return text + fmt::format(R"(void* (*const bodies[])(void*) = {{{}}};
-int main(int count, char** arguments) {{
+  return text + "void* (*const bodies[])(void*) = {" + table + R"(};
+int main(int count, char** arguments) {
   pthread_t threads[3];
-  for (int i = 0; i < 3; ++i) pthread_create(threads + i, 0, bodies[3 * (atoi(arguments[1]) - {}) + i], 0);
+  for (int i = 0; i < 3; ++i) pthread_create(threads + i, 0, bodies[3 * atoi(arguments[1]) + i], 0);
   for (int i = 0; i < 3; ++i) pthread_join(threads[i], 0);
   printf("%d %d %d %d %d %d %d %d", results[0], r2[0], results[1], r2[1], results[2], r2[2], x[0], x[1]);
-}}
-)",
-                            table, first_seed);
+}
+)";
 }
 
 }  // namespace looping

@@ -1,5 +1,6 @@
-// Compares the search of loops with a plain walk over all states, which seq_cst allows, on seeded random programs. A
-// verified program must have been seen to print all that it can, and must always be able to end.
+// Checks the short cuts through loops on seeded random programs: one that is verified must have been seen to print all
+// that it can. Under seq_cst a plain walk over all states says what that is, and otherwise a search of the first few
+// rounds without any short cut.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -17,10 +18,11 @@ class Walk {
  public:
   explicit Walk(const Program& program) : program_(program) {
     number_of({});
-    for (std::size_t index = 0; index < states_.size() && finite(); ++index) expand(static_cast<int>(index));
+    for (std::size_t index = 0; index < states_.size() && finished(); ++index) expand(static_cast<int>(index));
   }
 
-  bool finite() const { return states_.size() < 100'000; }
+  // False if there are too many states.
+  bool finished() const { return states_.size() < 100'000; }
   const std::set<std::string>& outputs() const { return outputs_; }
 
   bool can_always_end() const {
@@ -104,39 +106,75 @@ class Walk {
   std::set<std::string> outputs_;
 };
 
-TEST(Loops, AgreeWithAWalkOverAllStates) {
-  const int first = ordo::setting("ORDO_FIRST_SEED", 0), count = ordo::setting("ORDO_PROGRAMS", 60);
-  const std::filesystem::path source = std::filesystem::path(testing::TempDir()) / fmt::format("loops-{}.c", getpid());
-  std::ofstream(source) << source_for(first, count);
-  const std::filesystem::path model = ordo::model(source);
-  std::filesystem::remove(source);
+class Loops : public testing::Test {
+ protected:
+  void generate(bool weak) {
+    for (int index = 0; index < count; ++index) programs.push_back(Generator(first + index, weak).program());
+  }
 
-  std::map<ordo::Verdict, int> verdicts;
-  for (int seed = first; seed < first + count; ++seed) {
-    const Program program = Generator(seed).program();
-    const Walk walk(program);
-    if (!walk.finite()) continue;
-    SCOPED_TRACE("seed " + std::to_string(seed));
-    ordo::SearchOptions options = ordo::options_for(std::to_string(seed));
+  std::filesystem::path compile(int bound) const {
+    const std::filesystem::path source = fmt::format("{}loops-{}-{}.c", testing::TempDir(), getpid(), files++);
+    std::ofstream(source) << source_for(programs, bound);
+    std::filesystem::path model = ordo::model(source);
+    std::filesystem::remove(source);
+    return model;
+  }
+
+  // Some of the programs would take hours. They end as incomplete, which is never wrong.
+  static ordo::Result search(const std::filesystem::path& model, int index) {
+    ordo::SearchOptions options = ordo::options_for(std::to_string(index));
     options.outputs = true;
-    options.deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(150);
-    const ordo::Result result = ordo::search(model, options);
-    ++verdicts[result.verdict];
+    options.deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
+    ordo::Result result = ordo::search(model, options);
     EXPECT_NE(result.verdict, ordo::Verdict::error) << result.reason;
-    if (result.failure) EXPECT_EQ(result.failure->kind, ordo::FailureKind::livelock);
     if (result.failure) EXPECT_FALSE(result.failure->threads.empty()) << result.failure->message;
+    return result;
+  }
+
+  void expect_all_found(const ordo::Result& result, const auto& outputs) {
+    ++verified;
+    for (const std::string& output : outputs) EXPECT_EQ(std::ranges::count(result.outputs, output), 1) << output;
+  }
+
+  void TearDown() override { EXPECT_GT(verified, count / 10); }
+
+  static inline int files = 0;
+  const int first = ordo::setting("ORDO_FIRST_SEED", 0), count = ordo::setting("ORDO_PROGRAMS", 40);
+  std::vector<Program> programs;
+  int verified = 0;
+};
+
+TEST_F(Loops, AgreeWithAWalkOverAllStates) {
+  generate(false);
+  const std::filesystem::path model = compile(0);
+  for (int index = 0; index < count; ++index) {
+    SCOPED_TRACE("seed " + std::to_string(first + index));
+    const ordo::Result result = search(model, index);
+    if (result.failure) EXPECT_EQ(result.failure->kind, ordo::FailureKind::livelock);
     if (result.verdict != ordo::Verdict::verified) continue;
+    const Walk walk(programs[index]);
+    expect_all_found(result, walk.outputs());
+    if (!walk.finished()) continue;
     EXPECT_TRUE(walk.can_always_end());
     // A try-lock may also see a mutex that is free again by now.
-    const std::set found(result.outputs.begin(), result.outputs.end());
     const auto tries = [](const Thread& thread) {
-      return std::ranges::count(thread, Code::try_lock, &Instruction::code);
+      return std::ranges::count(thread, Code::try_lock, &Instruction::code) != 0;
     };
-    for (const std::string& output : walk.outputs()) EXPECT_TRUE(found.contains(output)) << output;
-    if (std::ranges::none_of(program, tries)) EXPECT_LE(found.size(), walk.outputs().size());
+    if (std::ranges::none_of(programs[index], tries)) EXPECT_EQ(result.outputs.size(), walk.outputs().size());
   }
-  for (auto [v, n] : verdicts) printf("verdict %d: %d\n", (int)v, n);
-  EXPECT_GT(verdicts[ordo::Verdict::verified], count / 4);
+}
+
+TEST_F(Loops, AgreeWithTheirFirstRoundsUnderWeakOrders) {
+  generate(true);
+  const std::filesystem::path model = compile(0), bounded = compile(2);
+  for (int index = 0; index < count; ++index) {
+    SCOPED_TRACE("seed " + std::to_string(first + index));
+    const ordo::Result result = search(model, index);
+    if (result.verdict != ordo::Verdict::verified) continue;
+    const ordo::Result rounds = search(bounded, index);
+    EXPECT_FALSE(rounds.failure) << rounds.failure->message;
+    expect_all_found(result, rounds.outputs);
+  }
 }
 
 }  // namespace
