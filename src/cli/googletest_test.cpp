@@ -42,6 +42,17 @@ TEST(Plain, Races) {
   EXPECT_STREQ(text, "a");
   writer.join();
 }
+TEST(Plain, RacesInPrint) {
+  std::string text = "a";
+  std::jthread writer([&] { text[0] = 'a'; });
+  PrintToString(text);
+}
+TEST(Plain, KeepsARegex) {
+  const Matcher<std::string> digit = MatchesRegex("[0-9]");
+  std::atomic<int> count{0};
+  std::jthread other([&] { for (int i = 0; i < 4; ++i) ++count; });
+  for (int i = 0; i < 4; ++i) EXPECT_THAT(std::to_string(++count), digit);
+}
 struct Fixture : Test {
   static void SetUpTestSuite() { stage += 1; }
   void SetUp() override { stage *= 2; }
@@ -120,6 +131,8 @@ TEST_F(GoogleTest, EachTestIsAModel) {
                                     "Plain.Holds: verified: 1 execution",
                                     "Plain.Mismatch: failed: assertion",
                                     "Plain.Races: failed: data-race",
+                                    "Plain.RacesInPrint: failed: data-race",
+                                    "Plain.KeepsARegex: verified: 70 executions",
                                     "Fixture.Counts: verified: 1 execution",
                                     "Fixture.Forgets: failed: assertion",
                                     "Strong/Orders.Publish/0: verified: 2 executions",

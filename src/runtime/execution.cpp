@@ -5,6 +5,7 @@
 
 #include <bitset>
 #include <csignal>
+#include <cstring>
 #include <limits>
 
 #include "runtime/crashes.h"
@@ -136,8 +137,12 @@ Thread& create(ThreadId id, void* (*entry)(void*), void* argument) {
 void* run_main(void*) {
   const std::vector<std::string>& given = run.options->arguments;
   auto* arguments = static_cast<char**>(alloca((given.size() + 2) * sizeof(char*)));
-  arguments[0] = const_cast<char*>("model");
-  for (std::size_t i = 0; i < given.size(); ++i) arguments[i + 1] = const_cast<char*>(given[i].c_str());
+  // A program may change its arguments, so they are on its stack.
+  for (std::size_t i = 0; i <= given.size(); ++i) {
+    const char* text = i == 0 ? "model" : given[i - 1].c_str();
+    const std::size_t size = std::strlen(text) + 1;
+    arguments[i] = static_cast<char*>(std::memcpy(alloca(size), text, size));
+  }
   arguments[given.size() + 1] = nullptr;
   for (const auto& [priority, constructor] : run.image->constructors()) constructor();
   exit_process(run.image->main()(static_cast<int>(given.size()) + 1, arguments, environ), true);

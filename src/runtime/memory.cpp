@@ -1,7 +1,12 @@
 #include "runtime/memory.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
+
+#include "runtime/library/library.h"
 
 namespace ordo::runtime {
 
@@ -61,6 +66,20 @@ Accessor dependent_accessor() {
     std::ranges::transform(joined, consumed[i], joined.begin(), std::ranges::max);
   }
   return {run.accessor.thread, run.accessor.clock, joined.data()};
+}
+
+void check_foreign_write(Address address, const abi::Site* site) {
+  const std::span streams = standard_streams();
+  if (in_arena(address) || address == address_of(&errno) || address - address_of(streams.data()) < streams.size())
+    return;
+  // A bad pointer is a crash. The C++ library's own objects hold caches, which all threads fill in the same way.
+  static_cast<void>(*reinterpret_cast<const volatile char*>(address));
+  if (Dl_info place; dladdr(pointer_to(address), &place) != 0 && std::strstr(place.dli_fname, "libstdc++") != nullptr)
+    return;
+  run.in_model = false;
+  stop({.verdict = Verdict::error,
+        .message = "cannot model a write to memory that the C library owns, such as an environment variable"},
+       site);
 }
 
 void will_read(const volatile void* pointer, std::size_t size) { access<Kind::read>(pointer, size, nullptr); }

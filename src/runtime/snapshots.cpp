@@ -2,7 +2,6 @@
 
 #include <bit>
 #include <cstring>
-#include <ostream>
 
 #include "runtime/library/library.h"
 
@@ -62,9 +61,8 @@ void Snapshots::save_memory(Snapshot& snapshot) {
     save(thread->returned && thread != run.current ? stack_top(thread->id) : address_of(thread->context),
          thread->heap_end);
   }
-  static const Address streams[] = {address_of(resolve_import("_ZSt4cout", false)),
-                                    address_of(resolve_import("_ZSt4cerr", false))};
-  for (const Address stream : streams) save(stream, stream + sizeof(std::ostream));
+  const std::span streams = standard_streams();
+  save(address_of(streams.data()), address_of(streams.data() + streams.size()));
   snapshot.globals.clear();
   for (const std::uint32_t offset : run.shadow->touched_image()) snapshot.globals.push_back(global_word(offset));
 }

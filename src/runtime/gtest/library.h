@@ -6,10 +6,10 @@
 
 namespace ordo::runtime {
 
-// Those that read the program's memory even when the assertion holds.
+// Those that are replaced.
 void bind_googletest(Bindings& bindings);
 
-// Whether the function is one of the rest, which can be called as they are.
-bool is_googletest_helper(const char* symbol);
+// What the model is to call for any other: `function` itself, a stand-in that first marks its accesses, or null.
+const void* googletest_helper(const char* symbol, const void* function);
 
 }  // namespace ordo::runtime

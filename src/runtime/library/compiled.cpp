@@ -172,6 +172,8 @@ const Callee& callee_at(const void* target, const void* object) {
 
 }  // namespace
 
+void will_output_to(std::ostream& stream) { will_use_stream(&stream, sizeof(void*), false); }
+
 void note_modelled(const void* function) { callees.try_emplace(function); }
 
 bool admit_by_signature(const void* function, const std::string& name) {

@@ -71,10 +71,10 @@ const void* find_target(const char* symbol, bool weak) {
   const void* real = dlsym(RTLD_DEFAULT, symbol);
   if (real == nullptr && weak && !abi::is_announced(name)) return nullptr;
   if (real != nullptr && (name.starts_with("__ordo_") || std::ranges::count(harmless, name) != 0)) return real;
+  if (const void* helper = googletest_helper(symbol, real)) return helper;
   const std::string readable = name.starts_with("_Z") ? demangle(symbol) : symbol;
-  if (real != nullptr &&
-      (is_googletest_helper(symbol) || (abi::is_announced(name) && admit_by_signature(real, readable)) ||
-       is_arithmetic(symbol) || variable_at(real) != nullptr)) {
+  if (real != nullptr && ((abi::is_announced(name) && admit_by_signature(real, readable)) || is_arithmetic(symbol) ||
+                          variable_at(real) != nullptr)) {
     return real;
   }
   refused.push_back("`" + readable + (real == nullptr ? "`, which is not defined in the given files" : "`"));

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cstdint>
+#include <iosfwd>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -60,7 +62,11 @@ std::size_t will_read_wide_text(const wchar_t* text, std::size_t limit = SIZE_MA
 
 // Refuses a stream or a stream's buffer outside the model's memory, unless it is standard output or standard error.
 void check_standard_stream(const void* object);
-// Undoes what the last execution did to the standard streams.
+// Marks what a compiled function does to a stream that it writes to.
+void will_output_to(std::ostream& stream);
+// The memory of the model's standard streams.
+std::span<char> standard_streams();
+// Undoes what the last execution did to them.
 void reset_streams();
 
 std::string demangle(const std::string& symbol);

@@ -116,6 +116,8 @@ void check_standard_stream(const void* object) {
     refuse("standard input or the wide standard streams");
 }
 
+std::span<char> standard_streams() { return streams_storage; }
+
 // Never destroyed: what they own was on the heap of an execution that is gone.
 void reset_streams() { streams_storage = fresh_streams; }
 

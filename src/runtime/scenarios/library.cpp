@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cfenv>
 #include <charconv>
@@ -15,6 +16,7 @@
 #include <memory_resource>
 #include <sstream>
 #include <thread>
+#include <vector>
 
 #include "overlap.h"
 #include "scenario.h"
@@ -404,4 +406,39 @@ SCENARIO(machine_fences_order_stores_and_loads, verified, assertion) {
 SCENARIO(stores_past_the_cache, verified, error) {
   int value = 0;
   if (bug) __builtin_nontemporal_store(1, &value);
+}
+
+SCENARIO(environment_is_only_read, verified, error) {
+  char* path = std::getenv("PATH");
+  assert(strlen(path) != 0);
+  if (bug) strtok(path, "/");
+}
+
+SCENARIO(arguments_race_like_other_memory, verified, data_race) {
+  overlap(bug, [] { ++scenario_arguments[0][0]; }, [bug] { assert(scenario_arguments[0][0] == 'n' || bug); });
+}
+
+// Most of these executions begin at a snapshot, which must undo what the one before did after it.
+SCENARIO(executions_leave_nothing_behind, verified, none) {
+  static int global = 0;
+  std::atomic<int> count{0};
+  std::vector<int> seen;
+  std::exception_ptr thrown;
+  std::jthread other([&] {
+    for (int i = 0; i < 5; ++i) ++count;
+  });
+  for (int i = 0; i < 5; ++i) {
+    assert(global == i && std::ssize(seen) == i && std::cout.precision() == 6 + i && std::uncaught_exceptions() == 0);
+    try {
+      throw std::runtime_error(std::string(100, static_cast<char>('a' + i)));
+    } catch (const std::exception& error) {
+      errno = i;
+      seen.push_back(++count);
+      assert(errno == i && error.what()[99] == 'a' + i);
+      thrown = std::current_exception();
+    }
+    ++global;
+    std::cout.precision(7 + i);
+  }
+  assert(std::ranges::is_sorted(seen));
 }

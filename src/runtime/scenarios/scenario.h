@@ -16,6 +16,7 @@ struct Scenario {
 };
 
 static struct Scenario* scenarios;
+static char** scenario_arguments;
 
 #define SCENARIO(name, outcome, outcome_with_bug)                  \
   static void name(bool bug);                                      \
@@ -30,5 +31,6 @@ static struct Scenario* scenarios;
 int main(int count, char** arguments) {
   struct Scenario* scenario = scenarios;
   while (strcmp(scenario->name, arguments[1]) != 0) scenario = scenario->next;
+  scenario_arguments = arguments;
   scenario->run(count > 2);
 }
