@@ -11,6 +11,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -34,11 +35,24 @@ struct Step {
   bool wrote = false;              // A store, or an update that succeeded.
   bool latest = false;             // That write is the last in modification order of all completed so far.
   bool retracted = false;          // The thread's resumable cycle was forgotten: this step replaces its previous one.
+  bool near_gaps = false;          // `Engine::open_gaps` may have some.
   Value value = 0;                 // What was read, spawned or chosen.
   WriteId source{};                // Of a read.
   const Time* clock = nullptr;     // The thread's vector clock, `width` entries, valid until the next call.
   const Time* consumed = nullptr;  // After a read with consume order: what dependent accesses are ordered after.
   int width = 0;                   // Entries from here on are 0.
+};
+
+// A place in a thread where an execution lacks accesses that it could have had. Different places may share a name.
+struct Gap {
+  // For whole rounds, by the number of operations that the thread has made before them.
+  static constexpr std::uint8_t before_operation(std::uint32_t operations) { return 1 + operations % 254; }
+  static constexpr std::uint8_t any_round = 255;
+  // For what a retracted round did after its last read: either under the lock that this read took, or not.
+  static constexpr std::uint16_t of_tail(std::uint16_t tail, bool locked) { return 256 + 2 * tail + locked; }
+
+  ThreadId thread = 0;
+  std::uint16_t name = 0;
 };
 
 enum class Ending : std::uint8_t {
@@ -76,6 +90,9 @@ class Engine {
   virtual bool mark() { return false; }
   // After begin(): how many of the marks, from the oldest, this execution passes too. The others are forgotten.
   virtual std::size_t marks() const { return 0; }
+  // After a step: the gaps whose accesses could race with the thread's next ones, and yet meet them in no execution.
+  // Valid until the next step.
+  virtual std::span<const Gap> open_gaps() { return {}; }
   virtual Ending ending() const = 0;
   // Letters, digits, dots and dashes from which the engine's factory reproduces the execution so far.
   virtual std::string token() const = 0;

@@ -41,10 +41,14 @@ struct Guard {
 
 // Set on an operation when its thread is in exactly the state that it was in `length` operations ago.
 struct Cycle {
+  static constexpr int tails = (1 << 12) - 1;
+
   std::uint16_t length = 0;
-  bool visible : 1 = false;    // Plain data was different at one of the cycle's writes.
-  bool resumable : 1 = false;  // Forgetting the cycle leaves nothing behind, so the engine may answer afresh.
-  bool sleeps : 1 = false;     // The cycle is a library's wait: never leaving it is a deadlock, not a livelock.
+  bool visible : 1 = false;     // Plain data was different at one of the cycle's writes.
+  bool resumable : 1 = false;   // Forgetting the cycle leaves nothing behind, so the engine may answer afresh.
+  bool sleeps : 1 = false;      // The cycle is a library's wait: never leaving it is a deadlock, not a livelock.
+  bool avoidable : 1 = false;   // It has a timed wait that did not time out.
+  std::uint16_t tail : 12 = 0;  // Names the plain accesses after its last read, if it has any of its own.
 };
 
 struct Operation {
@@ -62,6 +66,7 @@ struct Operation {
   // For the exhaustive engine, a twin of this thread, or 0. Spawn: the new thread starts with the clock that the twin
   // started with. Update: it comes after the twin's first write, which is to the same location.
   ThreadId follows = 0;
+  std::uint8_t gap = 0;  // If rounds of a loop may be left out just before it: `Gap::before_operation`.
   Cycle cycle{};
   std::uint32_t site = 0;  // The runtime's number for the source position; 0 inside a library.
   Value location = 0;      // Names one atomic object; the same object has the same name in every execution.

@@ -17,6 +17,13 @@ enum class Role : std::uint8_t {
   multi_lock,   // Inside std::lock or std::scoped_lock.
 };
 
+// What a loop that carries nothing in registers does straight after its wait for a condition variable.
+enum class AfterWait : std::uint8_t {
+  anything,
+  next_round,
+  predicate,  // The same, but after a timeout it ends with one more look at its condition.
+};
+
 // A position outside the standard library. Texts and the caller are given as offsets from the record; 0 is none.
 struct Site {
   std::int32_t file_offset;

@@ -5,8 +5,8 @@ find_package(Boost CONFIG REQUIRED COMPONENTS context)
 
 # Three translation units. The first holds all that each operation of a model goes through, so that it is inlined.
 set(operations
-  atomics.cpp crashes.cpp dependencies.cpp execution.cpp hooks.cpp loops.cpp memory.cpp rests.cpp retries.cpp
-  shadow.cpp snapshots.cpp symmetry.cpp time.cpp)
+  atomics.cpp crashes.cpp dependencies.cpp execution.cpp gaps.cpp hooks.cpp loops.cpp memory.cpp rests.cpp
+  retries.cpp shadow.cpp snapshots.cpp symmetry.cpp time.cpp)
 set(search
   checker.cpp children.cpp explain.cpp image.cpp layout.cpp recorder.cpp results.cpp search.cpp sites.cpp workers.cpp)
 set(library

@@ -127,6 +127,8 @@ const Step& perform_at(const volatile void* pointer, std::size_t size, Operation
     if (run.recorder != nullptr) run.recorder->announce(operation, action, address, size);
     report(*conflict, nullptr);
   }
+  if (run.near_gaps) [[unlikely]]
+    note_near_gaps(operation.action == Action::load ? Touch::atomic_read : Touch::atomic_write, address, size);
   if (std::exchange(object->is_new, false)) object->initial = read_value(pointer, size);
   note_sharing(*object, operation.site);
   const std::uint32_t access = object->accesses;
@@ -138,6 +140,8 @@ const Step& perform_at(const volatile void* pointer, std::size_t size, Operation
   run.symmetry.before_operation(run.current->id, operation, object);
   const Step& step = perform_recorded(operation, action, address, size);
 
+  if (Thread& thread = *run.current; thread.loops.active())
+    thread.touches.add(thread.loops.operations(), step.wrote ? Touch::atomic_write : Touch::atomic_read, address, size);
   if (!stores && step.source.time == 0 && object->uninitialized) fail(FailureKind::uninitialized, "", "", address);
   if (step.wrote) {
     if (step.latest) write_value(pointer_to(address), size, stores ? operation.operand : operation.apply(step.value));

@@ -129,6 +129,7 @@ Thread& create(ThreadId id, void* (*entry)(void*), void* argument) {
   thread.last_reading = thread.overshoot = 0;
   thread.random_state = id;
   thread.loops.reset();
+  thread.touches.reset(id);
   run.live.push_back(&thread);
   run.changed_threads |= thread.bit();
   return thread;
@@ -151,6 +152,7 @@ void* run_main(void*) {
 void start_afresh() {
   reset_streams();
   run.accessor = {.clock = start_clock.data()};
+  run.near_gaps = false;
   run.rounds_left = max_rounds;
   run.live_blocks = 0;
   run.foreign_access = {};
@@ -203,6 +205,10 @@ const engine::Step& perform(Operation& operation) {
   if (thread.loops.active() && thread.loops.before_operation(operation) == LoopWatch::Repeat::watching_clock) {
     jump_clock();
   }
+  if (const std::uint16_t length = operation.cycle.length; length != 0) [[unlikely]]
+    operation.cycle.tail = thread.touches.leave_out_cycle(thread.loops.operations() - length);
+  if (thread.loops.take_gap() || (operation.weak && thread.loops.active()))
+    operation.gap = engine::Gap::before_operation(thread.loops.operations());
   const int own_error = *error_number;
   const std::uint64_t own_dependencies = __ordo_dependencies;
   run.in_model = false;
@@ -212,6 +218,8 @@ const engine::Step& perform(Operation& operation) {
   if (step == nullptr) [[unlikely]]
     leave();
   run.accessor.clock = step->clock;
+  run.near_gaps = step->near_gaps && run.gaps != nullptr;
+  run.open_gaps.reset();
   if (step->thread != thread.id) {
     park();
     resume(run.threads[step->thread], thread.context);
@@ -221,6 +229,8 @@ const engine::Step& perform(Operation& operation) {
   *error_number = own_error;
   __ordo_result = __ordo_dependencies = own_dependencies;
   thread.loops.after_operation(operation, *step);
+  if (thread.loops.active() && (operation.action == Action::load || operation.action == Action::update))
+    thread.touches.note_read(thread.loops.operations(), operation, step->value);
   return *step;
 }
 

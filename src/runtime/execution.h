@@ -58,6 +58,7 @@ struct Execution : ExecutionState {
   const SearchOptions* options = nullptr;
   engine::Engine* engine = nullptr;
   Waits* waits = nullptr;
+  Gaps* gaps = nullptr;          // Null unless the search is to prove something, and keeps no round.
   Recorder* recorder = nullptr;  // Only while a failure is being explained.
   bool trap_at_failure = false;
   Address checked_begin = 0;  // Accesses from here to the end of the arena are checked.
@@ -68,6 +69,8 @@ struct Execution : ExecutionState {
   bool in_model = false;
   Accessor accessor;
   const engine::Step* step = nullptr;
+  bool near_gaps = false;
+  std::optional<std::span<const engine::Gap>> open_gaps;  // Of that step, once they are needed.
   std::optional<Finding> finding;
   std::string output;        // Standard output and error together.
   std::string plain_output;  // Standard output alone.

@@ -116,8 +116,8 @@ void __ordo_leave_loop(std::uint32_t handle) {
   run.current->loops.leave(handle);
   if (handle <= run.current->must_sleep_in) give_up_sleeping();
 }
-void __ordo_before_wait(std::uint32_t handle, std::uint64_t live, int ends_round) {
-  run.current->loops.before_wait(handle, live, ends_round != 0);
+void __ordo_before_wait(std::uint32_t handle, std::uint64_t live, int after) {
+  run.current->loops.before_wait(handle, live, static_cast<ordo::abi::AfterWait>(after));
 }
 std::uint64_t __ordo_mix(std::uint64_t first, std::uint64_t second) { return engine::mix(first, second); }
 

@@ -2,6 +2,7 @@
 // the same in every process: the image first, then one region for each thread, with its stack below its heap.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <vector>
@@ -37,6 +38,11 @@ constexpr Address stack_bottom(ThreadId thread) { return regions_begin + thread 
 // Staggered, or all threads would compete for the same cache sets.
 constexpr Address stack_top(ThreadId thread) { return stack_bottom(thread) + stack_size + thread * 4800; }
 constexpr bool on_stack(Address address) { return in_regions(address) && address < stack_top(owner_of(address)); }
+
+// One bit for each byte from `address` up to `end` that lies in the aligned word at `address`.
+constexpr std::uint8_t bytes_of_word(Address address, Address end) {
+  return ((1U << std::min<Address>(end - address, 8)) - 1) << (address & 7);
+}
 
 // Zeroed pages that cost nothing until they are touched.
 void* reserve(std::size_t size);

@@ -23,8 +23,10 @@ enum class Code : std::uint8_t {
   unlock,
   read_guarded,   // The register = the plain variable.
   write_guarded,  // The plain variable = the constant.
+  read_loose,     // A plain variable that nothing guards.
+  write_loose,
   fence,
-  jump_if,        // The register is the constant.
+  jump_if,  // The register is the constant.
   jump_unless,
   jump,
 };
@@ -56,7 +58,11 @@ class Generator {
       plain(is_first ? 1 + below(3) : below(2));
       if (!is_first || below(3) == 0) loop(is_first);
       plain(below(2));
+      const bool writes_early = weak_ && below(2) == 0;
+      if (is_first && writes_early) perhaps(Code::write_loose);
       if (is_first) emit({Code::store, 0, done, 1});
+      if (is_first && weak_ && !writes_early) perhaps(Code::write_loose);
+      if (!is_first && weak_) emit({Code::store, 0, below(2), 2});
     }
     return program;
   }
@@ -87,6 +93,17 @@ class Generator {
     emit({codes[below(codes.size())], below(3), below(2), below(2)});
   }
 
+  // Only if an atomic has some value, and half the time under the mutex.
+  void perhaps(Code access) {
+    const bool locks = below(2) == 0;
+    if (locks) emit({Code::lock});
+    emit({Code::load, 1, below(2)});
+    const int skip = emit({Code::jump_unless, 1, 0, access == Code::write_loose ? 1 + below(2) : below(2)});
+    emit({access});
+    land(skip);
+    if (locks) emit({Code::unlock});
+  }
+
   void plain(int statements) {
     for (; statements > 0; --statements) {
       const int kind = below(12), atomic = below(2), reg = below(3);
@@ -106,9 +123,7 @@ class Generator {
         simple();
         land(skip);
       } else if (kind < 6 && weak_) {
-        const int skip = below(3) == 0 ? -1 : emit({Code::jump_unless, reg, 0, 1});
-        emit({skip < 0 ? Code::fence : Code::write_guarded});
-        if (skip >= 0) land(skip);
+        emit({Code::fence});
       } else {
         simple();
       }
@@ -138,6 +153,7 @@ class Generator {
       plain(looks_first + below(2));
       if (below(2) == 0) exits.push_back(test(reg));
     }
+    if (weak_ && below(4) != 0) below(2) == 0 ? void(emit({Code::read_loose})) : perhaps(Code::read_loose);
     emit({Code::jump, 0, 0, 0, start});
     for (const int exit : exits) land(exit);
     if (kind != 1) return;
@@ -165,6 +181,8 @@ inline std::string function_for(const Thread& thread, const std::string& name, i
       "pthread_mutex_unlock(&m);",
       "{0} = guarded;",
       "guarded = {2};",
+      "(void)loose;",
+      "loose = 1;",
       "__c11_atomic_thread_fence({5});",
       "if ({0} == {2}) goto l{3};",
       "if ({0} != {2}) goto l{3};",
@@ -186,7 +204,7 @@ inline std::string function_for(const Thread& thread, const std::string& name, i
 inline std::string source_for(const std::vector<Program>& programs, int bound) {
   std::string text =
       "#include <pthread.h>\n#include <stdio.h>\n#include <stdlib.h>\nvoid __ordo_assume(int);\n"
-      "_Atomic int x[4];\nint guarded, r2[3], results[3];\npthread_mutex_t m;\n";
+      "_Atomic int x[4];\nint guarded, r2[3], results[3];\nvolatile int loose;\npthread_mutex_t m;\n";
   std::string table;
   for (std::size_t index = 0; index < programs.size(); ++index) {
     for (int number = 0; number < threads; ++number) {

@@ -24,7 +24,8 @@ void LoopWatch::reset() {
   written_size_ = 0;
   retries_.reset();
   section_ = {};
-  wait_ends_round_ = false;
+  after_wait_ = abi::AfterWait::anything;
+  at_gap_ = false;
   counted_site_ = busiest_site_ = cycle_site_ = nullptr;
 }
 
@@ -96,7 +97,7 @@ LoopWatch::Repeat LoopWatch::begin_round(std::uint32_t& handle, std::uint64_t re
   loop.publications = publications_;
   loop.blocks = blocks;
   loop.reads = reads_;
-  loop.first_operation_due = true;
+  loop.first_operation_due = at_gap_ = true;
   loop.opens_section = first && !section_.has_read && section_.operations == operations_;
 
   // Brent's method: compare with the state at the last power of two.
@@ -133,6 +134,7 @@ LoopWatch::Checkpoint LoopWatch::checkpoint(const Loop& loop, Point point) {
           residue_,
           clock_reads_,
           blocks_,
+          early_wakes_,
           writes_,
           point,
           false,
@@ -157,7 +159,8 @@ LoopWatch::Repeat LoopWatch::compare(Loop& loop, Point point, engine::Cycle& cyc
   const std::uint32_t length = operations_ - then->operations;
   const Repeat repeat = cycle.length == 0 && length - 1 < 0xffff ? judge(loop, then->clock_reads) : Repeat::no;
   if (repeat == Repeat::yes) {
-    cycle = {static_cast<std::uint16_t>(length), then->visible, then->residue == residue_, then->blocks != blocks_};
+    cycle = {static_cast<std::uint16_t>(length), then->visible, then->residue == residue_, then->blocks != blocks_,
+             then->early_wakes != early_wakes_};
     cycle_site_ = loop.site;
     // Outer loops must see the same reads whether or not the engine keeps this cycle.
     const std::uint64_t dropped = reads_ - then->reads;
@@ -213,36 +216,44 @@ void LoopWatch::after_operation(const engine::Operation& operation, const engine
   } else {
     ++operations_;
   }
-  if (active()) reads_ += mix(step.value, step.wrote);
+  // A program cannot see how many others hold a shared lock.
+  if (active()) reads_ += mix(operation.lock ? 0 : step.value, step.wrote);
 }
 
 void LoopWatch::note_unlock(Address lock, std::uint32_t taken_at) {
   locks_ -= weight(lock);
   for (Loop& loop : loops_) {
     if (taken_at > loop.operations) continue;
-    loop.unlock_due = true;
+    loop.unlock_due = at_gap_ = true;
     for (Checkpoint& checkpoint : loop.history) {
       if (checkpoint.point == Point::first_operation) checkpoint.signature = 0;
     }
   }
 }
 
-bool LoopWatch::only_came_to_wait(Address mutex, Address guard, std::size_t size) {
-  if (!std::exchange(wait_ends_round_, false) || !active()) return false;
+bool LoopWatch::only_came_to_wait(bool timed, Address mutex, Address guard, std::size_t size) {
+  const abi::AfterWait after = std::exchange(after_wait_, abi::AfterWait::anything);
+  if (after != (timed ? abi::AfterWait::predicate : abi::AfterWait::next_round) || !active()) return false;
   const Loop& loop = loops_.back();
   return loop.opens_section && loop.operations == section_.operations && section_.lock == mutex &&
          section_.effects == effects_ + clock_reads_ &&
          (section_.end_written == 0 || (guard <= section_.first_written && section_.end_written <= guard + size));
 }
 
-std::uint8_t* LoopWatch::plan_for_wait(bool& unseen) {
-  unseen = false;
-  if (!active()) return nullptr;
+LoopWatch::WaitPlan LoopWatch::plan_for_wait() {
+  if (!active()) return {};
   Loop& loop = loops_.back();
   const Checkpoint now = checkpoint(loop, Point::wait);
-  Checkpoint* then = find(loop, now);
-  unseen = then != nullptr && !then->visible && then->writes == writes_ && then->clock_reads == clock_reads_;
-  return &(then ? *then : loop.history.add(now)).plan;
+  const Checkpoint* then = find(loop, now);
+  if (then == nullptr) then = &loop.history.add(now);
+  const bool unseen = !then->visible && then->writes == writes_ && then->clock_reads == clock_reads_;
+  return {static_cast<int>(then - loop.history.begin()), then->plan, unseen ? operations_ - then->operations : 0};
+}
+
+void LoopWatch::keep_plan(const WaitPlan& plan, const engine::Step& step) {
+  if (plan.place < 0) return;
+  loops_.back().reads += mix(step.value, step.wrote);
+  loops_.back().history.entries[plan.place].plan = plan.wake;
 }
 
 }  // namespace ordo::runtime

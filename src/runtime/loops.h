@@ -7,6 +7,7 @@
 #pragma once
 
 #include <array>
+#include <utility>
 
 #include "engine/engine.h"
 #include "runtime/fingerprint.h"
@@ -39,6 +40,9 @@ class LoopWatch {
   void will_repeat(Address address, std::size_t size) { retries_.will_repeat(address, size); }
   // Before a weak compare-exchange: the cycle, if the thread was in this very state at one that failed spuriously.
   engine::Cycle cycle_from_spurious_failure();
+  // Whether rounds may have been left out since the last operation.
+  bool take_gap() { return std::exchange(at_gap_, false); }
+  void note_gap() { at_gap_ = true; }
   // Fills in `operation.cycle`.
   Repeat before_operation(engine::Operation& operation);
   void after_operation(const engine::Operation& operation, const engine::Step& step);
@@ -58,11 +62,14 @@ class LoopWatch {
   void note_residue() { ++residue_; }
   void note_clock_read() { ++clock_reads_; }
   void note_blocked() { ++blocks_; }
+  void note_early_wake() { ++early_wakes_; }  // Of a timed wait.
   void note_lock(Address lock) {
     locks_ += weight(lock);
     section_ = {.lock = lock, .operations = operations_, .effects = effects_ + clock_reads_};
   }
   bool in_fresh_section() const { return section_.lock != 0; }
+  // As `operations()` when that lock had been taken.
+  std::uint32_t section_start() const { return section_.operations; }
   void note_section_read() { section_.has_read = true; }
   void note_section_write(Address address, std::size_t size) {
     section_.first_written = std::min(section_.first_written, address);
@@ -72,19 +79,23 @@ class LoopWatch {
   void note_unlock(Address lock, std::uint32_t taken_at);
 
   // `live` stands for all that the round has read so far.
-  // With `ends_round`, the loop carries nothing in registers and goes straight from the wait to its next round.
-  void before_wait(std::uint32_t handle, std::uint64_t live, bool ends_round) {
+  void before_wait(std::uint32_t handle, std::uint64_t live, abi::AfterWait after) {
     loops_[handle - 1].reads = reads_ - live;
-    wait_ends_round_ = ends_round;
+    after_wait_ = after;
   }
   // Whether the thread, about to wait, has done nothing since it took `mutex` but find the loop's condition false and
   // write to `guard`. It might then as well have taken the mutex only when the wait ends.
-  bool only_came_to_wait(Address mutex, Address guard, std::size_t size);
-  // Where the innermost loop keeps how a wait in the present state is to end; 0 at first. Null outside a loop.
-  // `unseen` says whether the thread has been in this state before, and has only taken locks and read since.
-  std::uint8_t* plan_for_wait(bool& unseen);
-  // The last operation made that plan. Later rounds follow it without one, and must look the same.
-  void note_plan(const engine::Step& step) { loops_.back().reads += engine::mix(step.value, step.wrote); }
+  bool only_came_to_wait(bool timed, Address mutex, Address guard, std::size_t size);
+  // What the innermost loop knows of a wait in the present state.
+  struct WaitPlan {
+    int place = -1;         // In the loop's history; none outside a loop.
+    std::uint8_t wake = 0;  // How the wait is to end; 0 at first.
+    // The number of operations since the thread was in this state, if it has only taken locks and read since.
+    std::uint32_t unseen = 0;
+  };
+  WaitPlan plan_for_wait();
+  // The last operation decided the plan. Later rounds follow it without one, and must look the same.
+  void keep_plan(const WaitPlan& plan, const engine::Step& step);
   std::uint32_t depth() const { return loops_.size(); }
 
   std::uint32_t operations() const { return operations_; }
@@ -102,7 +113,7 @@ class LoopWatch {
     std::uint64_t signature;
     std::uint64_t state;
     std::uint64_t reads;
-    std::uint32_t operations, residue, clock_reads, blocks, writes;
+    std::uint32_t operations, residue, clock_reads, blocks, early_wakes, writes;
     Point point;
     bool visible;
     std::uint8_t plan;
@@ -165,9 +176,10 @@ class LoopWatch {
 
   RetryWatch retries_;
   Section section_;
-  bool wait_ends_round_ = false;
+  abi::AfterWait after_wait_ = abi::AfterWait::anything;
+  bool at_gap_ = false;
   HostVector<Loop> loops_;  // Those that the thread is in, the innermost last.
-  std::uint32_t operations_ = 0, residue_ = 0, clock_reads_ = 0, blocks_ = 0;
+  std::uint32_t operations_ = 0, residue_ = 0, clock_reads_ = 0, blocks_ = 0, early_wakes_ = 0;
   std::uint32_t writes_ = 0;        // Atomic ones, but for those of locks.
   std::uint32_t publications_ = 0;  // Writes of a value that may be an address.
   __uint128_t memory_ = 0;  // The sum of each word's change times its weight, so changes that are undone cancel.

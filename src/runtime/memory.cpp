@@ -30,6 +30,7 @@ Block* find_block(Address address) {
 
 void end_memory(Address address, std::size_t size) {
   if (run.current->loops.active()) run.current->loops.forget(address, size);
+  if (run.near_gaps) note_near_gaps(Touch::write, address, size);
   if (run.recorder != nullptr) run.recorder->note_access(Kind::dead, address, size, nullptr);
   if (const Conflict* conflict = run.shadow->access<Kind::dead>(accessor(), address, size)) report(*conflict, nullptr);
 }

@@ -28,7 +28,13 @@ inline void access(const volatile void* pointer, std::size_t size, const abi::Si
   if (size > heap_size) [[unlikely]]
     fail(FailureKind::crash, "an access runs far past the end of its object");
   LoopWatch& loops = run.current->loops;
-  if (loops.active()) kind == Shadow::Kind::read ? loops.will_read(address, size) : loops.will_write(address, size);
+  constexpr Touch touch = kind == Shadow::Kind::read ? Touch::read : Touch::write;
+  if (loops.active()) {
+    kind == Shadow::Kind::read ? loops.will_read(address, size) : loops.will_write(address, size);
+    run.current->touches.add(loops.operations(), touch, address, size);
+  }
+  if (run.near_gaps) [[unlikely]]
+    note_near_gaps(touch, address, size);
   if (loops.in_fresh_section()) {
     if (kind == Shadow::Kind::write) loops.note_section_write(address, size);
     if (kind == Shadow::Kind::read && (site == nullptr || site->role != abi::Role::capture)) loops.note_section_read();

@@ -16,14 +16,14 @@ std::size_t group_of(Address condition) { return engine::mix(condition, 0) % std
 std::optional<Waits::Plan> Waits::next_plan(bool tried_lock) const {
   if (!refuted(tried_lock)) return std::nullopt;
   if (tried_lock && left_out_lock_) return Plan{Sleep::unabridged};
-  if (in_doubt_) return Plan{Sleep::real};
+  if (is_in_doubt()) return Plan{Sleep::real};
   Plan plan = plan_;
   std::ranges::transform(plan.known, seen_, plan.known.begin(), std::bit_or<std::uint64_t>());
   return plan;
 }
 
 bool Waits::needs_whole_view() const {
-  return std::ranges::any_of(ruled_out_, [](std::uint64_t threads) { return threads != 0; });
+  return left_out_time_ || std::ranges::any_of(ruled_out_, [](std::uint64_t threads) { return threads != 0; });
 }
 
 void Waits::add(SharedWaiters& to, const SharedWaiters& opposite, std::size_t group, std::uint64_t threads) {

@@ -38,13 +38,16 @@ class Waits {
 
   Sleep sleep() const { return plan_.sleep; }
   // Whether what has been seen so far makes this pass worthless.
-  bool refuted(bool tried_lock) const { return in_doubt_ || surprised_ || (tried_lock && left_out_lock_); }
+  bool refuted(bool tried_lock) const { return is_in_doubt() || surprised_ || (tried_lock && left_out_lock_); }
   // The plan to search again with, if so.
   std::optional<Plan> next_plan(bool tried_lock) const;
   // Whether that depends on executions which another shard may have.
   bool needs_whole_view() const;
 
   void note_left_out_lock() { raise(left_out_lock_); }
+  // A timed wait that might have let time pass is taken not to wait at all, which only the clock can show.
+  void note_left_out_time() { raise(left_out_time_); }
+  void note_clock_read() { raise(read_clock_); }
   void note_doubt() { raise(in_doubt_); }
   void note_waiters(Address condition, std::uint64_t threads);
   // Assumes, unless it is known to be false, that none of the threads ever waits there.
@@ -56,6 +59,7 @@ class Waits {
   static void raise(std::atomic<bool>& flag) {
     if (!flag) flag = true;
   }
+  bool is_in_doubt() const { return in_doubt_ || (left_out_time_ && read_clock_); }
   void add(SharedWaiters& to, const SharedWaiters& opposite, std::size_t group, std::uint64_t threads);
 
   const Plan plan_;
@@ -64,6 +68,8 @@ class Waits {
   std::atomic<bool> surprised_ = false;
   std::atomic<bool> in_doubt_ = false;
   std::atomic<bool> left_out_lock_ = false;
+  std::atomic<bool> left_out_time_ = false;
+  std::atomic<bool> read_clock_ = false;
 };
 
 // These two are for the model's fibers. The thread that begins to rest has yet to release its mutex.

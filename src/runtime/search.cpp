@@ -52,7 +52,11 @@ class Search {
     const bool sharded = options_.shards > 1;
     for (engine::Allowance allowance;;) {
       Result result = run_pass(options_, allowance, 0);
-      const std::optional<Waits::Plan> plan = crew_->waits.next_plan(crew_->pass.tried_lock());
+      std::optional<Waits::Plan> plan = crew_->waits.next_plan(crew_->pass.tried_lock());
+      if (crew_->gaps.refuted()) {
+        allowance.keeps_a_round = true;
+        plan = {Sleep::unabridged};
+      }
       if (plan && result.verdict != Verdict::failed && !cut_short_) {
         waits_ = *plan;
         search_whole();
@@ -68,7 +72,8 @@ class Search {
       if (!proves || result.verdict != Verdict::passed) return result;
 
       const std::optional<engine::Allowance> wider = crew_->pass.wider_allowance();
-      if (options_.shards > 1 && (crew_->pass.needs_whole_view() || crew_->waits.needs_whole_view())) {
+      if (options_.shards > 1 &&
+          (crew_->pass.needs_whole_view() || crew_->waits.needs_whole_view() || crew_->gaps.needs_whole_view())) {
         search_whole();
       } else if (!wider) {
         result.reason_frames.clear();
@@ -107,7 +112,8 @@ class Search {
   }
 
   Result run_pass(const SearchOptions& options, engine::Allowance allowance, std::uint64_t step_budget) {
-    void* memory = mmap(nullptr, sizeof(Crew), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    void* memory =
+        mmap(nullptr, sizeof(Crew), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED) throw std::bad_alloc();
     crew_.reset(new (memory) Crew(allowance, waits_));
     crew_->supervisor = getpid();
@@ -133,8 +139,7 @@ class Search {
     for (const std::string& message : answers.messages) merge(total, decode(message));
     total.executions = crew_->executions;
     total.abandoned = crew_->abandoned;
-    const bool starts_again =
-        crew_->used_symmetry || (!total.failure && crew_->waits.refuted(crew_->pass.tried_lock()));
+    const bool starts_again = crew_->used_symmetry || (!total.failure && crew_->refuted());
     if (total.verdict != Verdict::passed && !(cut_short_ && starts_again)) return total;
     if (cut_short_) {
       total.failure.reset();

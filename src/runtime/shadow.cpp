@@ -126,7 +126,7 @@ const Conflict* Shadow::access_atomic(const Accessor& who, Address address, std:
   object = nullptr;
   bool unwritten = true;
   for (Address word = address, end = address + size; word < end; word = (word | 7) + 1) {
-    const std::uint8_t mask = mask_of(word, end);
+    const std::uint8_t mask = bytes_of_word(word, end);
     std::uint8_t fresh = 0;
     for (std::uint32_t i = cell(word).head; i != 0; i = records_[i].next) {
       Record& record = records_[i];
@@ -172,7 +172,7 @@ const Conflict* Shadow::begin_object(const Accessor& who, Address address, std::
   for (Address word = address, end = address + size; word < end; word = (word | 7) + 1) {
     Record* record = add_record(cell(word));
     if (record == nullptr) return &conflict_;
-    *record = {record->next, objects_used_, who.thread, mask_of(word, end), Kind::atomic};
+    *record = {record->next, objects_used_, who.thread, bytes_of_word(word, end), Kind::atomic};
   }
   objects_[objects_used_++] = {.address = address,
                                .name = generation << address_bits | (address - abi::image_base),
@@ -190,7 +190,7 @@ const Conflict* Shadow::note_write(const Accessor& who, AtomicObject& object, st
   remember(&log_[access].site);
   log_[access].wrote = true;
   for (Address word = object.address, end = word + object.size; word < end; word = (word | 7) + 1) {
-    const std::uint8_t mask = mask_of(word, end);
+    const std::uint8_t mask = bytes_of_word(word, end);
     for (std::uint32_t i = cell(word).head; i != 0; i = records_[i].next) {
       Record& record = records_[i];
       if (record.kind == Kind::read && (record.mask & mask) != 0 && !examine(who, record, Kind::atomic, word, mask)) {

@@ -83,7 +83,7 @@ class Shadow {
     const Address end = address + size;
     if (kind != Kind::read && size >= 16 && address % 8 == 0) address = cover_words(who, kind, address, end);
     for (; address < end; address = (address | 7) + 1) {
-      if (!access_word<kind>(who, address, mask_of(address, end))) [[unlikely]]
+      if (!access_word<kind>(who, address, bytes_of_word(address, end))) [[unlikely]]
         return &conflict_;
     }
     return nullptr;
@@ -122,10 +122,6 @@ class Shadow {
   };
   static constexpr std::uint32_t capacity = 1 << 27;
 
-  static std::uint8_t mask_of(Address address, Address end) {
-    const Address size = std::min<Address>(end - address, 8);
-    return ((1U << size) - 1) << (address & 7);
-  }
   static bool ordered(const Accessor& who, ThreadId thread, engine::Time time) {
     return thread == who.thread || who.clock[thread] > time;
   }

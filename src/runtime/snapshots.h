@@ -4,6 +4,8 @@
 // Compiled libraries write to the model's memory unseen, so a snapshot has all of that which is in use: the stacks, the
 // heaps and the globals that were touched. One is taken only when the work that it saves outweighs its size, which also
 // bounds their memory by that of one execution's work.
+//
+// The runtime's own heap is not copied, so code on a model's fiber must keep no pointer into it across an operation.
 #pragma once
 
 #include <array>

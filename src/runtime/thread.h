@@ -4,6 +4,7 @@
 #include <array>
 #include <boost/context/detail/fcontext.hpp>
 
+#include "runtime/gaps.h"
 #include "runtime/loops.h"
 
 namespace ordo::runtime {
@@ -71,6 +72,7 @@ struct Thread {
   std::uint64_t random_state = 0;
 
   LoopWatch loops;
+  Touches touches;
 };
 
 }  // namespace ordo::runtime

@@ -34,6 +34,7 @@ Nanoseconds read_clock() {
   }
   note_fixed_input("the clock");
   thread.loops.note_clock_read();
+  run.waits->note_clock_read();
   advance(tick);
   Nanoseconds total = 0;
   for (const Thread* other : run.live) {

@@ -29,6 +29,7 @@ class Worker {
     crew_.executions += result.executions;
     flush_counts();
     run.symmetry.enable(false);
+    run.gaps = nullptr;
     if (result.failure) checker_.explain(result);
     checker_.add_coverage(result);
     result.outputs.assign(outputs_.begin(), outputs_.end());
@@ -53,6 +54,8 @@ class Worker {
 
     run.symmetry.enable(crew_.symmetry);
     run.waits = &crew_.waits;
+    if (exhaustive_ != nullptr && crew_.step_budget == 0 && !crew_.pass.allowance().keeps_a_round)
+      run.gaps = &crew_.gaps;
     Result clean;
     clean.verdict = Verdict::passed;
     // The first execution is recorded, which gives the sites their variables' names.
@@ -61,7 +64,7 @@ class Worker {
       run.recorder = count == 1 ? &*naming : nullptr;
       std::optional<Result> result = checker_.check(*engine);
       run.recorder = nullptr;
-      if (!result && crew_.waits.refuted(crew_.pass.tried_lock())) return {};
+      if (!result && crew_.refuted()) return {};
       if (!used_symmetry_ && run.symmetry.used()) crew_.used_symmetry = used_symmetry_ = true;
       if (used_symmetry_) {
         // Nothing that is found is believed until it is found again without symmetry.

@@ -8,6 +8,7 @@
 #include <atomic>
 
 #include "engine/exhaustive/exhaustive.h"
+#include "runtime/gaps.h"
 #include "runtime/rests.h"
 #include "runtime/search.h"
 
@@ -18,6 +19,9 @@ struct Crew {
   static constexpr int max_workers = 256;
 
   Crew(engine::Allowance allowance, const Waits::Plan& plan) : pass(allowance), waits(plan) {}
+
+  // Whether what has been seen so far makes this pass worthless.
+  bool refuted() const { return waits.refuted(pass.tried_lock()) || gaps.refuted(); }
 
   engine::Pass pass;
   Waits waits;
@@ -33,6 +37,7 @@ struct Crew {
   std::atomic<std::uint64_t> abandoned = 0;
   std::array<std::atomic<bool>, max_workers> busy{};
   std::array<std::atomic<float>, max_workers> share_left{};
+  Gaps gaps;
 };
 
 // Returns once in each worker. A clean share is `passed`, and its `reason_frames` name a loop that it cut short.

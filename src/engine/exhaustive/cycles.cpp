@@ -67,6 +67,7 @@ Allowance Round::assumes(const Allowance& allowance) const {
 }
 
 bool Round::avoidable() const {
+  if (cycle_.avoidable) return true;
   return !only(*graph_, events_, [](const Event& event) {
             if (event.operation.action != Action::choose) return bool{event.spurious};
             return !event.operation.blocking || event.choice != 0;

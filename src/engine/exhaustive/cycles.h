@@ -24,6 +24,7 @@ struct Allowance {
   std::uint64_t loud_locks = 0;   // By `location_bit`: a try-lock can tell that a cycle held the mutex.
   std::uint64_t loud_echoes = 0;  // Likewise: another thread can write between a store and its echo.
   bool loud_stores = false;       // Another thread can see a repeated store before the last round overwrites it.
+  bool keeps_a_round = false;     // Each thread goes on after its first silent cycle, whose accesses may race.
 
   bool operator==(const Allowance&) const = default;
 };

@@ -131,6 +131,8 @@ inline const Step* Exhaustive::step_for(EventId id) {
   step_.latest = event.latest;
   step_.retracted = (retracted_ >> event.thread & 1) != 0;
   retracted_ &= ~(std::uint64_t{1} << event.thread);
+  step_.near_gaps = !graph_.waits_with_tails().empty() ||
+                    (graph_.gaps() != 0 && !graph_.happens_before(id).covers(graph_.prefix(id)));
   step_.value = step_.wrote && event.is_update() ? graph_[event.previous].value : event.value;
   step_.source = event.source == no_event ? WriteId{} : WriteId{graph_[event.source].thread, graph_[event.source].time};
   step_.clock = graph_.happens_before(id).entries();

@@ -68,6 +68,7 @@ class Exhaustive final : public Engine {
   const Step* step(ThreadId thread, const Operation& operation) override;
   bool mark() override;
   std::size_t marks() const override { return marks_.size(); }
+  std::span<const Gap> open_gaps() override;
   Ending ending() const override { return ending_; }
   std::string token() const override;
 
@@ -134,6 +135,9 @@ class Exhaustive final : public Engine {
   bool stops_in_cycle(ThreadId thread, Action action, Cycle cycle);
   bool retract_round(ThreadId thread, Cycle cycle);
 
+  // gaps.cpp: the accesses that are lost with those rounds.
+  bool has_kept_round_before(const Round& round) const;
+
   ExhaustiveOptions options_;
   Pass& pass_;
   Graph graph_;
@@ -163,6 +167,7 @@ class Exhaustive final : public Engine {
   std::vector<Branch> ways_;
   std::vector<EventId> reads_;
   std::vector<Decision> kept_;
+  std::vector<Gap> gaps_;
 };
 
 }  // namespace ordo::engine

@@ -58,13 +58,14 @@ void Graph::append(const Decision& decision) {
   event.latest = true;
   if (siblings.empty()) {
     const EventId spawn = spawn_of_[event.thread];
-    event.previous = event.release_fence = no_event;
+    event.previous = event.release_fence = event.last_gap = no_event;
     event.has_consumed = false;
     happens_before(id).assign(message(spawn));
     prefix(id).assign(prefix(spawn));
   } else {
     event.previous = siblings.back();
     event.release_fence = events_[event.previous].release_fence;
+    event.last_gap = events_[event.previous].last_gap;
     event.has_consumed = events_[event.previous].has_consumed;
     happens_before(id).assign(happens_before(event.previous));
     prefix(id).assign(prefix(event.previous));
@@ -72,6 +73,10 @@ void Graph::append(const Decision& decision) {
   siblings.push_back(id);
   happens_before(id)[event.thread] = prefix(id)[event.thread] = event.time = siblings.size();
   cycles_ += event.operation.cycle.length != 0;
+  if (event.operation.gap != 0 && (event.previous == no_event || events_[event.previous].completes)) {
+    event.last_gap = id;
+    ++gaps_;
+  }
 
   if (event.kind == Kind::other) return add_other(event, id);
   Location& location = locations_[event.location];
@@ -83,6 +88,7 @@ void Graph::append(const Decision& decision) {
 void Graph::add_read(Event& event, EventId id) {
   event.completes = false;
   if (event.kind == Kind::wait) event.order = Order::relaxed;
+  if (event.kind == Kind::wait && event.tail != 0) waits_with_tails_.push_back(id);
   if (event.kind == Kind::wait && !event.revisited) return;
 
   Location& location = locations_[event.location];
@@ -183,6 +189,8 @@ void Graph::truncate(EventId size) {
     const Event& event = events_[--size_];
     by_thread_[event.thread].pop_back();
     cycles_ -= event.operation.cycle.length != 0;
+    gaps_ -= event.last_gap == size_;
+    if (event.kind == Kind::wait && event.tail != 0) waits_with_tails_.pop_back();
     if (event.kind == Kind::other) {
       seq_cst_fences_ -= event.is_seq_cst_fence();
       if (event.operation.action == Action::spawn) threads_.pop_back();

@@ -40,6 +40,7 @@ struct Decision {
   bool in_vain : 1 = false;  // The last write does not end it, and nor can the thread by a choice of its own.
   bool sleeps : 1 = false;
   std::uint16_t lead = 0;
+  std::uint16_t tail = 0;  // `Cycle::tail` of the failed round.
 };
 
 struct Event : Decision {
@@ -50,6 +51,7 @@ struct Event : Decision {
   EventId source = no_event;  // Of a read, and of an update's write.
   EventId next_reader = no_event;
   EventId release_fence = no_event;  // The thread's latest.
+  EventId last_gap = no_event;       // The thread's latest whose operation has a gap before it, this one included.
   std::uint32_t place = 0;           // Of a write, in modification order.
   Order order = Order::relaxed;
   bool completes = false;  // Its operation is over, and the thread goes on.
@@ -118,6 +120,8 @@ class Graph {
 
   int seq_cst_fences() const { return seq_cst_fences_; }
   int cycles() const { return cycles_; }
+  int gaps() const { return gaps_; }
+  const std::vector<EventId>& waits_with_tails() const { return waits_with_tails_; }
   int repeated_stores() const { return repeated_stores_; }
 
  private:
@@ -145,6 +149,8 @@ class Graph {
   int seq_cst_fences_ = 0;
   int repeated_stores_ = 0;
   int cycles_ = 0;  // Events whose operation closes a cycle.
+  int gaps_ = 0;
+  std::vector<EventId> waits_with_tails_;
 };
 
 }  // namespace ordo::engine

@@ -74,7 +74,7 @@ std::optional<std::vector<Move>> parse_token(std::string_view token) {
 std::string allowance_prefix(const Allowance& allowance) {
   if (allowance == Allowance()) return "";
   std::string text = "a";
-  append_number(text, '.', 2 * allowance.rounds + allowance.loud_stores);
+  append_number(text, '.', 4 * allowance.rounds + 2 * allowance.keeps_a_round + allowance.loud_stores);
   append_number(text, '.', allowance.loud_locks);
   append_number(text, '.', allowance.loud_echoes);
   return text + '-';
@@ -84,14 +84,15 @@ Allowance take_allowance(std::string_view& token) {
   std::string_view rest = token;
   const auto field = [&](auto& into) { return take(rest, '.') && take_number(rest, into); };
   Allowance allowance;
-  std::uint8_t both = 0;
-  if (!take(rest, 'a') || !field(both) || !field(allowance.loud_locks) || !field(allowance.loud_echoes) ||
+  std::uint8_t packed = 0;
+  if (!take(rest, 'a') || !field(packed) || !field(allowance.loud_locks) || !field(allowance.loud_echoes) ||
       !take(rest, '-')) {
     return {};
   }
   token = rest;
-  allowance.rounds = both / 2;
-  allowance.loud_stores = both % 2 != 0;
+  allowance.rounds = packed / 4;
+  allowance.keeps_a_round = (packed & 2) != 0;
+  allowance.loud_stores = (packed & 1) != 0;
   return allowance;
 }
 

@@ -10,6 +10,7 @@ namespace ordo::engine {
 bool Exhaustive::stops_in_cycle(ThreadId thread, Action action, Cycle cycle) {
   const Round round(graph_, thread, graph_.events_of(thread).size(), cycle);
   if (round.silent(pass_.allowance())) {
+    if (pass_.allowance().keeps_a_round && !has_kept_round_before(round)) return false;
     const Allowance assumed = round.assumes(pass_.allowance());
     Pass::note(pass_.cut_locks_, assumed.loud_locks);
     Pass::note(pass_.cut_echoes_, assumed.loud_echoes);
@@ -60,6 +61,7 @@ bool Exhaustive::retract_round(ThreadId thread, Cycle cycle) {
   wait.kind = Kind::wait;
   wait.in_vain = !round.avoidable() && pending_[thread]->action != Action::covered;
   wait.sleeps = cycle.sleeps;
+  wait.tail = cycle.tail;
   wait.lead = std::count_if(events.begin(), last_read, [&](EventId id) { return graph_[id].completes; });
   branches_.cancel_after(at);
   stopped_ &= ~(std::uint64_t{1} << thread);

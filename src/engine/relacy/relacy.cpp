@@ -201,7 +201,7 @@ class RelacyEngine final : public Engine {
   std::optional<Ending> excuse() const {
     if (now_.discarded) return Ending::abandoned;
     if (now_.live == 0 || now_.exited) return Ending::complete;
-    if ((now_.optional & ~decisions_.runnable()) != 0) return Ending::abandoned;
+    if ((now_.optional & ~decisions_.runnable()) != 0 || spins_.could_time_out(now_.live)) return Ending::abandoned;
     return std::nullopt;
   }
 

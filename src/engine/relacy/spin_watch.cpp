@@ -34,7 +34,7 @@ bool SpinWatch::announce(ThreadId thread, Cycle cycle) {
     begin(thread);
     if (cycle.length == 0) return false;
   }
-  loop = {.streak = loop.streak + 1, .longest = std::max<int>(loop.longest, cycle.length), .sleeps = cycle.sleeps};
+  loop = {.streak = loop.streak + 1, .longest = std::max<int>(loop.longest, cycle.length), .cycle = cycle};
   if (seen_.insert(mix(values_, thread)).second) {
     restart();
   } else {
@@ -81,9 +81,16 @@ bool SpinWatch::stuck(Threads runnable, bool certain) {
 
 bool SpinWatch::asleep(Threads threads) const {
   for (; threads != 0; threads &= threads - 1) {
-    if (!loops_[std::countr_zero(threads)].sleeps) return false;
+    if (!loops_[std::countr_zero(threads)].cycle.sleeps) return false;
   }
   return true;
+}
+
+bool SpinWatch::could_time_out(Threads threads) const {
+  for (; threads != 0; threads &= threads - 1) {
+    if (loops_[std::countr_zero(threads)].cycle.avoidable) return true;
+  }
+  return false;
 }
 
 }  // namespace ordo::engine::relacy

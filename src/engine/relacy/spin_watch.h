@@ -34,13 +34,15 @@ class SpinWatch {
   bool stuck(Threads runnable, bool certain);
   // Whether all these threads are in a library's wait.
   bool asleep(Threads threads) const;
+  // Whether one of them goes round only because a timed wait does not time out.
+  bool could_time_out(Threads threads) const;
 
  private:
   struct Loop {
     int streak = 0;
     int operations = 0;  // Since the last round ended.
     int longest = 0;     // Of the rounds in this streak.
-    bool sleeps = false;
+    Cycle cycle{};
   };
 
   std::array<Loop, max_threads> loops_{};

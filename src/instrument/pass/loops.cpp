@@ -9,6 +9,7 @@
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 
+#include "instrument/abi.h"
 #include "instrument/pass/hooks.h"
 #include "instrument/pass/retries.h"
 #include "instrument/pass/steps.h"
@@ -169,6 +170,7 @@ struct Plan {
   llvm::Loop* loop;
   llvm::SmallVector<llvm::PHINode*> state;
   bool counts;
+  bool is_timed_wait;  // The library's own, for a predicate.
   std::vector<Wait> waits;
 };
 
@@ -209,7 +211,11 @@ void watch(const Plan& plan) {
     builder.SetInsertPoint(wait.call);
     llvm::Value* live = builder.getInt64(number);
     for (llvm::Value* value : wait.live) report_state(builder, value, live);
-    call_hook(builder, "before_wait", {next, live, builder.getInt32(wait.ends_round && plan.state.empty())});
+    const abi::AfterWait after = !plan.state.empty()  ? abi::AfterWait::anything
+                                 : plan.is_timed_wait ? abi::AfterWait::predicate
+                                 : wait.ends_round    ? abi::AfterWait::next_round
+                                                      : abi::AfterWait::anything;
+    call_hook(builder, "before_wait", {next, live, builder.getInt32(static_cast<int>(after))});
   }
   llvm::SmallVector<llvm::BasicBlock*> exits;
   plan.loop->getUniqueExitBlocks(exits);
@@ -244,7 +250,7 @@ void watch_loops(llvm::Function& function, SourceMap& sources, llvm::FunctionAna
     loop->getExitingBlocks(exiting);
     // A loop with no effect still has to end, by whatever it computes.
     const bool idle = llvm::any_of(exiting, [&](auto* block) { return !relevance.contains(block->getTerminator()); });
-    Plan plan{loop, {}, false, {}};
+    Plan plan{loop, {}, false, false, {}};
     for (llvm::PHINode& phi : loop->getHeader()->phis()) {
       if (!idle && !relevance.contains(&phi)) continue;
       plan.state.push_back(&phi);
@@ -253,6 +259,7 @@ void watch_loops(llvm::Function& function, SourceMap& sources, llvm::FunctionAna
     const llvm::DILocation* start = loop->getStartLoc().get();
     const bool library = start == nullptr || sources.file(start->getScope()).library;
     if (library && (plan.counts || !may_synchronize(*loop))) continue;
+    plan.is_timed_wait = start != nullptr && sources.is_timed_wait(start->getScope()->getSubprogram());
     for (llvm::BasicBlock* block : loop->blocks()) {
       for (llvm::Instruction& instruction : *block) {
         if (loops.getLoopFor(block) != loop || !waits_for_condition(instruction)) continue;

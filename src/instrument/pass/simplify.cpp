@@ -109,6 +109,8 @@ bool should_inline(const llvm::CallBase& call, unsigned caller_size, SourceMap& 
   // An order is the user's only where all of std::atomic has been inlined into the user's code.
   if (callee->hasFnAttribute(llvm::Attribute::AlwaysInline)) return true;
   if (callee->getSubprogram() != nullptr && sources.file(callee->getSubprogram()).atomics) return true;
+  // A timed wait costs less if its lock and its deadline stay in registers.
+  if (callee->getSubprogram() != nullptr && sources.is_timed_wait(callee->getSubprogram())) return true;
   if (callee->getFnAttribute("target-features") != call.getCaller()->getFnAttribute("target-features")) return false;
   const bool last_use = callee->hasOneUse() && callee->isDiscardableIfUnused();
   return caller_size < large_function &&

@@ -69,6 +69,13 @@ const SourceMap::File& SourceMap::file(const llvm::DIScope* scope) {
   return file;
 }
 
+bool SourceMap::is_timed_wait(const llvm::DISubprogram* function) {
+  const File& home = file(function);
+  const llvm::StringRef name = function->getName().ltrim('_');
+  return home.library && llvm::sys::path::filename(home.path).starts_with("condition_variable") &&
+         (name.starts_with("wait_until") || name.starts_with("wait_for"));
+}
+
 const llvm::DILocation* SourceMap::user_location(const llvm::DILocation* location) {
   while (location != nullptr && (location->getLine() == 0 || file(location->getScope()).library)) {
     location = location->getInlinedAt();

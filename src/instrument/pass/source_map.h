@@ -20,6 +20,8 @@ class SourceMap {
   };
 
   const File& file(const llvm::DIScope* scope);
+  // Whether it is part of a condition variable's wait_for or wait_until.
+  bool is_timed_wait(const llvm::DISubprogram* function);
   // The innermost position of `location`'s inlining chain that is not in a library, or null.
   const llvm::DILocation* user_location(const llvm::DILocation* location);
 

@@ -6,7 +6,7 @@
 // sleeper got none.
 //
 // A thread that took the mutex only to wait needs no spurious wake-up at all: the executions in which it takes the
-// mutex later cover those.
+// mutex later cover those. For the same reason such a thread can time out without letting go of the mutex.
 //
 // Real sleep is costly, so condition variables are searched in the way of runtime/rests.h first.
 #include "runtime/library/waits.h"
@@ -60,23 +60,24 @@ void wake_one_of(const volatile void* object, Value sleepers, Order order) {
 // The exception is a timeout after notifications, which the thread may have taken from another waiter.
 Wake choose_wake(bool timed, bool rests = false) {
   Thread& thread = *run.current;
-  bool unseen = false;
-  std::uint8_t* plan = thread.loops.plan_for_wait(unseen);
-  auto wake = static_cast<Wake>(plan ? *plan : 0);
+  LoopWatch::WaitPlan plan = thread.loops.plan_for_wait();
+  auto wake = static_cast<Wake>(plan.wake);
   if (wake == Wake::undecided) {
     if (thread.must_sleep_in != 0) give_up_sleeping();
     wake = static_cast<Wake>(choose(2 + (timed && !rests), timed) + (timed ? 1 : 2));
   } else if (rests && !timed) {
     // Going round once more would add nothing, unless others can tell.
-    unseen ? run.waits->note_left_out_lock() : run.waits->note_doubt();
+    plan.unseen != 0 ? run.waits->note_left_out_lock() : run.waits->note_doubt();
+    // It would have come before the mutex is taken again: after the plan, if that was made then, and the unlock.
+    if (plan.unseen != 0) thread.touches.leave_out(thread.loops.operations() - plan.unseen, 3);
     return Wake::notification;
   } else {
     thread.must_sleep_in = 0;
     if (!timed || wake != Wake::notification) return wake;
     if (choose(2, true) == 0) wake = Wake::timeout;
   }
-  if (plan != nullptr) thread.loops.note_plan(*run.step);
-  if (plan != nullptr) *plan = static_cast<std::uint8_t>(wake);
+  plan.wake = static_cast<std::uint8_t>(wake);
+  thread.loops.keep_plan(plan, *run.step);
   return wake;
 }
 
@@ -88,39 +89,94 @@ void use_condition(const void* condition) {
   run.used_conditions = true;
 }
 
-[[noreturn]] void rest(const void* condition, pthread_mutex_t* mutex) {
-  begin_rest(address_of(condition));
-  run.current->loops.leave(1);  // Or the engine would take this round back.
-  unlock_mutex(mutex);
-  perform_beside(condition, {.action = Action::load, .blocking = true, .guard = differs(0)}, "wait");
-  __builtin_unreachable();
+// How a wait treats its lock. The functions are the model's; see instrument/include/ordo/condition_variable_any.h.
+struct AnyLock {
+  void (*unlock)(void*) = nullptr;  // Null for a mutex.
+  void (*lock)(void*) = nullptr;
+  // Calls `sleep`, while a request to stop notifies the condition variable.
+  void (*stoppably)(const void* token, const void* condition, void (*sleep)(void*), void* argument) = nullptr;
+};
+
+struct Waiter {
+  void unlock() const { any.unlock != nullptr ? any.unlock(lock) : void(unlock_mutex(mutex())); }
+  void relock(bool optional) const { any.lock != nullptr ? any.lock(lock) : void(lock_mutex(mutex(), optional)); }
+  pthread_mutex_t* mutex() const { return static_cast<pthread_mutex_t*>(lock); }
+
+  const void* condition;
+  void* lock;
+  const timespec* time = nullptr;
+  const std::unique_lock<std::mutex>* guard = nullptr;
+  const void* stop_token = nullptr;
+  AnyLock any{};
+};
+
+struct Sleeper {
+  // From when the thread is known as a sleeper until it is woken.
+  static void sleep(void* argument) {
+    const auto& [waiter, timed, only_waits, deadline] = *static_cast<const Sleeper*>(argument);
+    waiter.unlock();
+    if (run.waits->sleep() == Sleep::rests) {
+      perform_beside(waiter.condition, {.action = Action::load, .blocking = true, .guard = differs(0)}, "wait");
+    } else if (!sleep_on(waiter.condition, Order::relaxed, timed)) {
+      run.current->must_sleep_in = only_waits ? 0 : run.current->loops.depth();
+      if (run.current->must_sleep_in == 0) covered();
+    } else if (timed && choose(2) == 1) {
+      pass_deadline(deadline);  // The C++ library goes by the clock, and will call this a timeout.
+    }
+  }
+
+  void await_notification() {
+    if (run.waits->sleep() == Sleep::rests) {
+      begin_rest(address_of(waiter.condition));
+      run.current->loops.leave(1);  // Or the engine would take this round back.
+    } else {
+      if (!only_waits) change_sleepers(late_sleepers(waiter.condition), Update::bit_or, 1, Order::relaxed);
+      change_sleepers(waiter.condition, Update::bit_or, own_bit(), Order::relaxed);
+    }
+    waiter.stop_token == nullptr ? sleep(this) : waiter.any.stoppably(waiter.stop_token, waiter.condition, sleep, this);
+  }
+
+  const Waiter& waiter;
+  bool timed;
+  bool only_waits;
+  Nanoseconds deadline;
+};
+
+// Whether the thread's visit to the mutex so far is left out, since it might as well have come when the wait ends.
+bool leaves_out_visit(const Waiter& waiter, bool timed) {
+  LoopWatch& loops = run.current->loops;
+  const bool came_to_wait =
+      waiter.time != nullptr
+          ? loops.only_came_to_wait(true, address_of(waiter.lock), address_of(waiter.time), sizeof *waiter.time) &&
+                timed
+          : loops.only_came_to_wait(false, address_of(waiter.lock), address_of(waiter.guard),
+                                    waiter.guard != nullptr ? sizeof *waiter.guard : 0);
+  // A timed waiter that really sleeps may take another's notification.
+  if (!came_to_wait || waiter.any.lock != nullptr || run.waits->sleep() > (timed ? Sleep::rests : Sleep::real))
+    return false;
+  run.waits->note_left_out_lock();
+  if (timed) run.waits->note_left_out_time();
+  run.current->touches.leave_out(loops.section_start() - 1, 2);
+  return true;
 }
 
-int wait_for_condition(const void* condition, pthread_mutex_t* mutex, const timespec* time,
-                       const std::unique_lock<std::mutex>* guard) {
-  const bool only_waits =
-      run.current->loops.only_came_to_wait(address_of(mutex), address_of(guard), guard ? sizeof *guard : 0) &&
-      time == nullptr && run.waits->sleep() != Sleep::unabridged;
-  use_condition(condition);
-  const Nanoseconds deadline = time ? to_nanoseconds(time) : INT64_MAX;
+int wait_for_condition(const Waiter& waiter) {
+  use_condition(waiter.condition);
+  const Nanoseconds deadline = waiter.time ? to_nanoseconds(waiter.time) : INT64_MAX;
   const bool timed = !is_forever(deadline);
+  const bool only_waits = leaves_out_visit(waiter, timed);
   const bool rests = run.waits->sleep() == Sleep::rests;
-  if (only_waits) run.waits->note_left_out_lock();
-  if (rests) run.waits->note_waiters(address_of(condition), own_bit() | run.symmetry.stand_ins(run.current->id));
-  const Wake wake = only_waits ? Wake::notification : choose_wake(timed, rests);
-  if (wake == Wake::notification && rests) rest(condition, mutex);
-  if (wake == Wake::notification && !only_waits)
-    change_sleepers(late_sleepers(condition), Update::bit_or, 1, Order::relaxed);
-  if (wake == Wake::notification) change_sleepers(condition, Update::bit_or, own_bit(), Order::relaxed);
+  if (rests) run.waits->note_waiters(address_of(waiter.condition), own_bit() | run.symmetry.stand_ins(run.current->id));
+  const Wake wake = !only_waits ? choose_wake(timed, rests) : timed ? Wake::timeout : Wake::notification;
   if (!timed) run.current->loops.note_blocked();
-  unlock_mutex(mutex);
-  if (wake == Wake::notification && !sleep_on(condition, Order::relaxed, timed)) {
-    run.current->must_sleep_in = only_waits ? 0 : run.current->loops.depth();
-    if (run.current->must_sleep_in == 0) covered();
-  } else if (wake == Wake::notification && timed && choose(2) == 1) {
-    pass_deadline(deadline);  // The C++ library goes by the clock, and will call this a timeout.
+  if (timed && wake != Wake::timeout) run.current->loops.note_early_wake();
+  if (!only_waits || !timed) {
+    wake == Wake::notification ? Sleeper{waiter, timed, only_waits, deadline}.await_notification() : waiter.unlock();
+    run.current->loops.note_gap();
+    waiter.relock(timed && wake != Wake::timeout);
+  } else if (run.recorder != nullptr) {
+    run.recorder->note_at("wait", address_of(waiter.condition));
   }
-  lock_mutex(mutex, timed && wake != Wake::timeout);
   if (run.recorder != nullptr && wake != Wake::notification) {
     run.recorder->remark(wake == Wake::timeout ? "the wait times out" : "the wait ends, notified or spuriously");
   }
@@ -213,23 +269,26 @@ void give_up_sleeping() {
 }
 
 void bind_waits(Bindings& bindings) {
-  bindings.add({"pthread_cond_wait", "cnd_wait"}, [](const void* condition, pthread_mutex_t* mutex) {
-    return wait_for_condition(condition, mutex, nullptr, nullptr);
-  });
+  bindings.add({"pthread_cond_wait", "cnd_wait"},
+               [](const void* condition, pthread_mutex_t* mutex) { return wait_for_condition({condition, mutex}); });
   bindings.add("_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE",
                [](const void* condition, std::unique_lock<std::mutex>& lock) {
-                 wait_for_condition(condition, lock.mutex()->native_handle(), nullptr, &lock);
+                 wait_for_condition({condition, lock.mutex()->native_handle(), nullptr, &lock});
                });
   bindings.add("pthread_cond_timedwait", [](const void* condition, pthread_mutex_t* mutex, const timespec* time) {
-    return wait_for_condition(condition, mutex, time, nullptr);
+    return wait_for_condition({condition, mutex, time});
   });
   bindings.add("pthread_cond_clockwait",
                [](const void* condition, pthread_mutex_t* mutex, clockid_t, const timespec* time) {
-                 return wait_for_condition(condition, mutex, time, nullptr);
+                 return wait_for_condition({condition, mutex, time});
                });
   bindings.add("cnd_timedwait", [](const void* condition, pthread_mutex_t* mutex, const timespec* time) {
-    return wait_for_condition(condition, mutex, time, nullptr) != 0 ? thrd_timedout : thrd_success;
+    return wait_for_condition({condition, mutex, time}) != 0 ? thrd_timedout : thrd_success;
   });
+  bindings.add("__ordo_condition_variable_wait",
+               [](const void* condition, const AnyLock* any, void* lock, const void* token, const timespec* time) {
+                 wait_for_condition({condition, lock, time, nullptr, token, *any});
+               });
   bindings.add({"pthread_cond_signal", "cnd_signal", "_ZNSt18condition_variable10notify_oneEv"},
                [](const void* condition) { return notify_condition(condition, false); });
   bindings.add({"pthread_cond_broadcast", "cnd_broadcast", "_ZNSt18condition_variable10notify_allEv"},

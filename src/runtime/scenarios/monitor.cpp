@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
+#include <span>
 #include <thread>
 
 namespace {
@@ -13,28 +14,36 @@ using namespace monitor;
 
 std::mutex mutex;
 std::condition_variable conditions[2];
+std::condition_variable_any any_conditions[2];
 int counters[2];
 unsigned history;
+enum class Style : std::uint8_t { plain, any_with_token, any_with_own_lock } style;
 
-void notify(const Section& section) {
-  if (section.notify == Notify::one) conditions[section.notifies].notify_one();
-  if (section.notify == Notify::all) conditions[section.notifies].notify_all();
+struct OwnLock : std::unique_lock<std::mutex> {
+  using unique_lock::unique_lock;
+};
+
+void notify(const Section& section, auto* all) {
+  if (section.notify == Notify::one) all[section.notifies].notify_one();
+  if (section.notify == Notify::all) all[section.notifies].notify_all();
 }
 
-void perform(const Section& section) {
-  std::condition_variable* const condition = &conditions[section.waits_on];
+// `token` is nothing, or one that is never stopped.
+template <class Lock, class Condition>
+void perform(const Section& section, Condition* all, const auto&... token) {
+  Condition* const condition = &all[section.waits_on];
   const int* const awaited = &counters[section.awaited];
   const int least = section.least;
-  const Wait wait = section.wait;
+  constexpr bool is_native = std::is_same_v<Condition, std::condition_variable>;
+  const Wait wait = section.wait == Wait::posix && !is_native ? Wait::timed : section.wait;
+  const auto holds = [=] { return *awaited >= least; };
 
-  std::unique_lock lock(mutex);
-  if (wait == Wait::predicate) {
-    while (*awaited < least) condition->wait(lock);
-  }
+  Lock lock(mutex);
+  if (wait == Wait::predicate) condition->wait(lock, token..., holds);
   if (wait == Wait::once && *awaited < least) condition->wait(lock);
-  if (wait == Wait::timed) condition->wait_for(lock, std::chrono::seconds(1), [=] { return *awaited >= least; });
-  if (const timespec deadline{2'000'000'000, 0}; wait == Wait::posix) {
-    while (*awaited < least &&
+  if (wait == Wait::timed) condition->wait_for(lock, token..., std::chrono::seconds(1), holds);
+  if constexpr (const timespec deadline{2'000'000'000, 0}; is_native) {
+    while (wait == Wait::posix && *awaited < least &&
            pthread_cond_timedwait(condition->native_handle(), mutex.native_handle(), &deadline) == 0) {
     }
   }
@@ -43,20 +52,30 @@ void perform(const Section& section) {
     lock.unlock();
   }
   history = history * 31 + (counters[section.changed] += section.change);
-  if (!section.notifies_unlocked) notify(section);
-  if (wait == Wait::late) condition->wait(lock, [=] { return *awaited >= least; });
+  if (!section.notifies_unlocked) notify(section, all);
+  if (wait == Wait::late) condition->wait(lock, token..., holds);
   lock.unlock();
-  if (section.notifies_unlocked) notify(section);
+  if (section.notifies_unlocked) notify(section, all);
 }
 
 void run(const Thread* thread) {
-  for (int i = 0; i < thread->count; ++i) perform(thread->sections[i]);
+  using Lock = std::unique_lock<std::mutex>;
+  for (const Section& section : std::span(thread->sections).first(thread->count)) {
+    if (style == Style::plain) perform<Lock>(section, conditions);
+    if (style == Style::any_with_token) {
+      const std::stop_source source;
+      perform<Lock>(section, any_conditions, source.get_token());
+    }
+    if (style == Style::any_with_own_lock) perform<OwnLock>(section, any_conditions);
+  }
 }
 
 }  // namespace
 
 int main(int, char** arguments) {
-  const Program program = make_program(std::atoi(arguments[1]));
+  const int seed = std::atoi(arguments[1]);
+  const Program program = make_program(seed);
+  style = seed % 5 < 3 ? static_cast<Style>(seed % 5) : Style::plain;
   std::thread second(run, &program.threads[1]), third(run, &program.threads[program.twins ? 1 : 2]);
   run(program.threads.data());
   second.join();
