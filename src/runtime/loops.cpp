@@ -1,6 +1,7 @@
 #include "runtime/loops.h"
 
 #include <bit>
+#include <cerrno>
 #include <span>
 #include <utility>
 
@@ -31,7 +32,7 @@ void LoopWatch::reset() {
 
 std::uint64_t LoopWatch::state() {
   will_write(0, 0);
-  return mix(static_cast<std::uint64_t>(memory_) + effects_, memory_ >> 64);
+  return mix(static_cast<std::uint64_t>(memory_) + effects_, (memory_ >> 64) + errno);
 }
 
 void LoopWatch::will_read(Address address, std::size_t size) {
@@ -120,7 +121,7 @@ std::uint32_t LoopWatch::begin_attempt(bool first, RetryWatch::Attempt attempt) 
   if (!active()) written_size_ = 0;
   will_write(0, 0);
   attempt.memory = memory_;
-  attempt.effects = effects_ + locks_ + clock_reads_;
+  attempt.effects = effects_ + locks_ + clock_reads_ + errno;
   attempt.operations = operations_;
   return retries_.begin_attempt(first, attempt);
 }

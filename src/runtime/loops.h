@@ -67,6 +67,7 @@ class LoopWatch {
     locks_ += weight(lock);
     section_ = {.lock = lock, .operations = operations_, .effects = effects_ + clock_reads_};
   }
+  void note_recursion(Address lock, int sign) { effects_ += sign * weight(lock + 2); }
   bool in_fresh_section() const { return section_.lock != 0; }
   // As `operations()` when that lock had been taken.
   std::uint32_t section_start() const { return section_.operations; }

@@ -69,10 +69,13 @@ Accessor dependent_accessor() {
   return {run.accessor.thread, run.accessor.clock, joined.data()};
 }
 
-void check_foreign_write(Address address, const abi::Site* site) {
+void check_foreign_write(Address address, std::size_t size, const abi::Site* site) {
   const std::span streams = standard_streams();
-  if (in_arena(address) || address == address_of(&errno) || address - address_of(streams.data()) < streams.size())
+  if (in_arena(address) || address == address_of(&errno)) return;
+  if (address - address_of(streams.data()) < streams.size()) {
+    if (run.current->loops.active()) run.current->loops.will_write(address, size);
     return;
+  }
   // A bad pointer is a crash. The C++ library's own objects hold caches, which all threads fill in the same way.
   static_cast<void>(*reinterpret_cast<const volatile char*>(address));
   if (Dl_info place; dladdr(pointer_to(address), &place) != 0 && std::strstr(place.dli_fname, "libstdc++") != nullptr)

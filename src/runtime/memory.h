@@ -14,7 +14,7 @@ inline Accessor accessor() { return __ordo_dependencies == 0 ? run.accessor : de
 inline bool is_checked(Address address) { return address - run.checked_begin < arena_end - run.checked_begin; }
 
 // Refuses a write to memory that is not the model's, which would outlast the execution and race unseen.
-[[gnu::cold]] void check_foreign_write(Address address, const abi::Site* site);
+[[gnu::cold]] void check_foreign_write(Address address, std::size_t size, const abi::Site* site);
 
 // Both come before the access itself.
 template <Shadow::Kind kind>
@@ -22,7 +22,7 @@ inline void access(const volatile void* pointer, std::size_t size, const abi::Si
   const Address address = address_of(pointer);
   if (!is_checked(address)) {
     run.foreign_access = {address, site};
-    if (kind == Shadow::Kind::write && size != 0) check_foreign_write(address, site);
+    if (kind == Shadow::Kind::write && size != 0) check_foreign_write(address, size, site);
     return;
   }
   if (size > heap_size) [[unlikely]]

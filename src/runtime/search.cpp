@@ -21,8 +21,6 @@ using SteadyClock = std::chrono::steady_clock;
 
 // Each round more multiplies the search, and a loop that needs this many will need ever more.
 constexpr int max_rounds_allowed = 5;
-// For each limit on steps, when short executions are searched after a long one has ended the search.
-constexpr std::uint64_t short_search_budget = 2'000'000;
 
 Result error(std::string reason) {
   Result result;
@@ -51,7 +49,7 @@ class Search {
     const bool proves = options_.engine == EngineKind::exhaustive && options_.replay.empty();
     const bool sharded = options_.shards > 1;
     for (engine::Allowance allowance;;) {
-      Result result = run_pass(options_, allowance, 0);
+      Result result = run_pass(allowance, 0);
       std::optional<Waits::Plan> plan = crew_->waits.next_plan(crew_->pass.tried_lock());
       if (crew_->gaps.refuted()) {
         allowance.keeps_a_round = true;
@@ -99,38 +97,36 @@ class Search {
 
   // Nothing can be proven any more, but a failure is still a failure.
   Result search_short_executions(Result incomplete) {
-    SearchOptions shorter = options_;
-    shorter.jobs = 1;
+    options_.jobs = 1;
     waits_.sleep = Sleep::unabridged;
-    for (shorter.max_steps = 24; shorter.max_steps < std::min(options_.max_steps, 1000);
-         shorter.max_steps += shorter.max_steps / 2) {
-      Result result = run_pass(shorter, {}, short_search_budget);
+    for (int steps = 12; steps < std::min(options_.max_steps, 600); steps += steps / 2) {
+      Result result = run_pass({}, steps);
       if (result.verdict == Verdict::failed) return result;
       incomplete.executions = std::max(incomplete.executions, result.executions);
     }
     return incomplete;
   }
 
-  Result run_pass(const SearchOptions& options, engine::Allowance allowance, std::uint64_t step_budget) {
+  Result run_pass(engine::Allowance allowance, int steps_of_thread) {
     void* memory =
         mmap(nullptr, sizeof(Crew), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED) throw std::bad_alloc();
     crew_.reset(new (memory) Crew(allowance, waits_));
     crew_->supervisor = getpid();
-    crew_->step_budget = step_budget;
-    crew_->symmetry = symmetry_ && step_budget == 0;
+    crew_->steps_of_thread = steps_of_thread;
+    crew_->symmetry = symmetry_ && steps_of_thread == 0;
 
     const auto share = [&] {
       try {
-        return encode(work(model_, options, *crew_));
+        return encode(work(model_, options_, *crew_));
       } catch (const std::exception& exception) {
         crew_->stop = true;
         return encode(error(exception.what()));
       }
     };
-    const Answers answers = run_in_children(share, options.deadline, [&](bool time_is_up) {
+    const Answers answers = run_in_children(share, options_.deadline, [&](bool time_is_up) {
       if (time_is_up) crew_->stop = true;
-      if (options.on_progress) options.on_progress(progress());
+      if (options_.on_progress) options_.on_progress(progress());
     });
 
     cut_short_ = answers.cut_short;

@@ -15,6 +15,8 @@ namespace {
 using SteadyClock = std::chrono::steady_clock;
 
 constexpr int executions_between_checks = 64;
+// In steps, for each pass that searches only short executions.
+constexpr std::uint64_t short_search_budget = 2'000'000;
 // A fork costs about a millisecond, so a worker does several times that much before each.
 constexpr auto time_between_forks = std::chrono::milliseconds(4);
 
@@ -45,16 +47,19 @@ class Worker {
     if (options_.engine == EngineKind::relacy) {
       engine = engine::make_relacy(options_.relacy, options_.max_steps, "");
     } else {
-      engine = std::make_unique<engine::Exhaustive>(
-          engine::ExhaustiveOptions{
-              .max_steps = options_.max_steps, .shard = options_.shard, .shards = options_.shards, .replay = {}},
-          crew_.pass);
+      engine =
+          std::make_unique<engine::Exhaustive>(engine::ExhaustiveOptions{.max_steps = options_.max_steps,
+                                                                         .max_steps_of_thread = crew_.steps_of_thread,
+                                                                         .shard = options_.shard,
+                                                                         .shards = options_.shards,
+                                                                         .replay = {}},
+                                               crew_.pass);
       exhaustive_ = static_cast<engine::Exhaustive*>(engine.get());
     }
 
     run.symmetry.enable(crew_.symmetry);
     run.waits = &crew_.waits;
-    if (exhaustive_ != nullptr && crew_.step_budget == 0 && !crew_.pass.allowance().keeps_a_round)
+    if (exhaustive_ != nullptr && crew_.steps_of_thread == 0 && !crew_.pass.allowance().keeps_a_round)
       run.gaps = &crew_.gaps;
     Result clean;
     clean.verdict = Verdict::passed;
@@ -73,12 +78,12 @@ class Worker {
       }
       const bool too_long = !run.finding && engine->ending() == engine::Ending::too_long;
       if (too_long) crew_.hit_step_limit = true;
-      if (result && !(too_long && crew_.step_budget != 0)) return *result;
+      if (result && !(too_long && crew_.steps_of_thread != 0)) return *result;
       if (exhaustive_ != nullptr) {
         if (std::optional<Result> stopped = note_load_buffering()) return *stopped;
         if (exhaustive_->cut_loud_round() && clean.reason_frames.empty()) clean.reason_frames = cut_loop();
       }
-      if (crew_.step_budget != 0 && over_budget()) break;
+      if (crew_.steps_of_thread != 0 && over_budget()) break;
       count_execution(engine->ending());
       if (count % executions_between_checks == 0) check_in();
     }
@@ -94,7 +99,7 @@ class Worker {
 
   bool over_budget() {
     for (const Thread* thread : run.live) steps_ += thread->loops.operations() + 1;
-    return steps_ > crew_.step_budget;
+    return steps_ > short_search_budget;
   }
 
   static std::vector<Frame> cut_loop() {

@@ -26,8 +26,8 @@ struct Crew {
   engine::Pass pass;
   Waits waits;
   pid_t supervisor = 0;
-  // If not 0, executions past the limit on steps are skipped, and the pass ends after about this many steps.
-  std::uint64_t step_budget = 0;
+  // If not 0, the pass proves nothing: each thread stops after this many steps, and the pass after a while.
+  int steps_of_thread = 0;
   bool symmetry = false;
   std::atomic<bool> used_symmetry = false;
   std::atomic<bool> hit_step_limit = false;

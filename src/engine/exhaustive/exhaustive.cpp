@@ -153,6 +153,7 @@ bool Exhaustive::extend() {
   if (options_.replay && moves_made_ < options_.replay->size()) {
     return follow((*options_.replay)[moves_made_++]) || end(Ending::impossible);
   }
+  const bool cut_short = options_.max_steps_of_thread != 0 && stop_long_threads();
   const ThreadId current = graph_.size() == 0 ? 0 : graph_.back().thread;
   if (ready(current)) return add(current);
   for (const ThreadId thread : graph_.threads()) {
@@ -161,8 +162,19 @@ bool Exhaustive::extend() {
   for (const ThreadId thread : graph_.threads()) {
     if (has_untried_write(thread)) return add(thread);
   }
+  if (cut_short) return end(Ending::too_long);
   note_what_loops_need();
   return end(judge_ending(graph_, pending_, pass_.allowance().loud_stores));
+}
+
+bool Exhaustive::stop_long_threads() {
+  std::uint64_t long_threads = 0;
+  for (const ThreadId thread : graph_.threads()) {
+    if (std::ssize(graph_.events_of(thread)) >= options_.max_steps_of_thread && !graph_.finished(thread))
+      long_threads |= std::uint64_t{1} << thread;
+  }
+  stopped_ |= long_threads;
+  return long_threads != 0;
 }
 
 bool Exhaustive::ready(ThreadId thread) {

@@ -55,6 +55,8 @@ class Pass {
 
 struct ExhaustiveOptions {
   int max_steps = 10'000;
+  // If not 0, a thread stops after so many, and the others go on. Such an execution ends as `too_long`.
+  int max_steps_of_thread = 0;
   int shard = 0;
   int shards = 1;
   std::optional<std::vector<Move>> replay;  // Runs only the execution that begins like this.
@@ -108,6 +110,7 @@ class Exhaustive final : public Engine {
   const Step* step_for(EventId id);
   bool extend();
   bool follow(Move move);
+  bool stop_long_threads();
   bool ready(ThreadId thread);
   bool has_untried_write(ThreadId thread);
   int pending_location(ThreadId thread);

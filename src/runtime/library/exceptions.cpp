@@ -22,6 +22,9 @@ constexpr std::size_t header_size = 128;
 
 void* allocate_with_header(std::size_t size) { return std::memset(::operator new(header_size + size), 0, header_size); }
 
+// The library has written the header unseen, which would keep a loop that throws from coming back to its state.
+void free_with_header(void* header) { ::operator delete(std::memset(header, fresh_byte, header_size)); }
+
 const void* object_of(const std::exception_ptr& pointer) { return *reinterpret_cast<const void* const*>(&pointer); }
 
 void share(const std::exception_ptr& pointer) { run.shared_exceptions.push_back(object_of(pointer)); }
@@ -89,13 +92,13 @@ extern "C" void* __cxa_allocate_exception(std::size_t size) noexcept {
   return static_cast<char*>(ordo::runtime::allocate_with_header(size)) + ordo::runtime::header_size;
 }
 extern "C" void __cxa_free_exception(void* object) noexcept {
-  ::operator delete(static_cast<char*>(object) - ordo::runtime::header_size);
+  ordo::runtime::free_with_header(static_cast<char*>(object) - ordo::runtime::header_size);
 }
 extern "C" __cxa_dependent_exception* __cxa_allocate_dependent_exception() noexcept {
   return static_cast<__cxa_dependent_exception*>(ordo::runtime::allocate_with_header(0));
 }
 extern "C" void __cxa_free_dependent_exception(__cxa_dependent_exception* exception) noexcept {
-  ::operator delete(exception);
+  ordo::runtime::free_with_header(exception);
 }
 
 }  // namespace __cxxabiv1

@@ -51,7 +51,7 @@ void release(void* lock) {
   Thread& thread = *run.current;
   const auto found = find_held(lock);
   if (found == thread.locks.end()) fail(FailureKind::crash, "a thread unlocks a mutex that it does not hold");
-  if (--found->depth != 0) return;
+  if (--found->depth != 0) return thread.loops.note_recursion(found->address, -1);
   const HeldLock held = *found;
   thread.locks.erase(found);
   perform_at(lock, word_size,
@@ -68,7 +68,8 @@ int kind_of(const pthread_mutex_t* mutex) { return mutex->__data.__kind & 3; }
 
 int take_mutex(pthread_mutex_t* mutex, bool blocking, bool optional = false) {
   if (const auto held = find_held(mutex); held != run.current->locks.end()) {
-    if (kind_of(mutex) == PTHREAD_MUTEX_RECURSIVE) return ++held->depth, 0;
+    if (kind_of(mutex) == PTHREAD_MUTEX_RECURSIVE)
+      return ++held->depth, run.current->loops.note_recursion(held->address, 1), 0;
     if (kind_of(mutex) == PTHREAD_MUTEX_ERRORCHECK && blocking) return EDEADLK;
   }
   return acquire(mutex, false, blocking, optional) ? 0 : EBUSY;

@@ -94,12 +94,18 @@ void* run_state(void* argument) {
   return nullptr;
 }
 
+int add_handler(HostVector<Callback>& handlers, Callback handler) {
+  run.current->loops.note_effect();
+  handlers.push_back(handler);
+  return 0;
+}
+
 // A key must not depend on the schedule, so it is made from its thread's number.
 int create_key(pthread_key_t* key, void (*destructor)(void*)) {
   const auto key_of = [](const Callback& entry) { return address_of(entry.argument); };
   Address number = run.current->id + engine::max_threads;
   while (std::ranges::count(run.key_destructors, number, key_of) != 0) number += engine::max_threads;
-  run.key_destructors.push_back({destructor, pointer_to(number)});
+  add_handler(run.key_destructors, {destructor, pointer_to(number)});
   assign(key, number);
   return 0;
 }
@@ -188,10 +194,10 @@ void bind_threads(Bindings& bindings) {
                [](pthread_key_t key, void* value) { return assign(value_of(key), value), 0; });
 
   bindings.add({"__cxa_thread_atexit", "__cxa_thread_atexit_impl"}, [](void (*function)(void*), void* argument) {
-    return run.current->exit_handlers.push_back({function, argument}), 0;
+    return add_handler(run.current->exit_handlers, {function, argument});
   });
   bindings.add({"__cxa_atexit", "atexit"}, [](void (*function)(void*), void* argument) {
-    return run.exit_handlers.push_back({function, argument}), 0;
+    return add_handler(run.exit_handlers, {function, argument});
   });
   bindings.add("exit", [](int status) { exit_process(status, true); });
   bindings.add({"_exit", "_Exit", "quick_exit"}, [](int status) { exit_process(status, false); });

@@ -1,9 +1,12 @@
 // Loops that are waits, loops that only look like waits, and loops without end.
 #include <algorithm>
 #include <atomic>
+#include <cerrno>
 #include <chrono>
 #include <condition_variable>
+#include <iostream>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <thread>
 
@@ -48,6 +51,12 @@ void poll_under(bool bug) {
     const std::scoped_lock guard(lock);
     if (done) break;
   }
+}
+
+void spin_while_set(auto round) {
+  atomic<bool> set{true};
+  const jthread clearer([&] { set = false; });
+  while (set) round();
 }
 
 struct Node {
@@ -334,4 +343,51 @@ SCENARIO(counts_without_end, incomplete, assertion) {
   stop = true;
   counter.join();
   assert(!bug || count != 3);
+}
+
+SCENARIO(counts_its_rounds_without_end, incomplete, data_race) {
+  static long rounds = 0;
+  atomic<bool> ready{false};
+  int data = 0;
+  const jthread writer([&] { data = 1, ready.store(true, bug ? relaxed : release); });
+  while (!ready.load(acquire)) ++rounds;
+  assert(data == 1);
+}
+
+SCENARIO(retries_after_an_exception, verified, livelock) {
+  atomic<bool> ready{false};
+  const jthread setter([&] { ready = !bug; });
+  for (;;) {
+    try {
+      if (!ready) throw std::bad_optional_access();
+      return;
+    } catch (const std::exception&) {
+      std::this_thread::yield();
+    }
+  }
+}
+
+// These keep their state where no plain access of the program's shows it.
+SCENARIO(counts_in_errno, verified, assertion) {
+  errno = 0;
+  spin_while_set([] { errno = std::min(errno + 1, 4); });
+  assert(errno < 4 || !bug);
+}
+
+SCENARIO(counts_in_a_standard_stream, verified, assertion) {
+  spin_while_set([] { std::cout.precision(std::min<long>(std::cout.precision() + 1, 10)); });
+  assert(std::cout.precision() < 10 || !bug);
+}
+
+SCENARIO(counts_in_exit_handlers, incomplete, assertion) {
+  static int left = bug ? 3 : 1000000;
+  spin_while_set([] { std::atexit([] { assert(--left > 0); }); });
+}
+
+SCENARIO(counts_in_a_recursive_mutex, incomplete, deadlock) {
+  std::recursive_mutex mutex;
+  mutex.lock();
+  spin_while_set([&] { mutex.lock(); });
+  mutex.unlock();
+  if (bug) jthread([&] { const std::scoped_lock lock(mutex); });
 }
