@@ -45,6 +45,16 @@ void task_enqueues_and_throws() {
   assert(thrown && runs == 1);
 }
 
+// However the two halves of the queue change places.
+void tasks_start_in_order() {
+  int runs = 0;
+  {
+    ordo::ThreadPool pool(1, models::no_spinning);
+    for (int task = 0; task < 3; ++task) pool.enqueue([&runs, task] { assert(runs == task), ++runs; });
+  }
+  assert(runs == 3);
+}
+
 void stop_races_with_enqueue() {
   ordo::ThreadPool pool(1, models::no_spinning);
   int runs = 0;
@@ -59,6 +69,6 @@ void stop_races_with_enqueue() {
 }  // namespace
 
 int main() {
-  models::choose(tasks_run_side_by_side, two_threads_enqueue_and_wait, task_enqueues_and_throws,
+  models::choose(tasks_run_side_by_side, two_threads_enqueue_and_wait, task_enqueues_and_throws, tasks_start_in_order,
                  stop_races_with_enqueue);
 }

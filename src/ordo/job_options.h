@@ -34,7 +34,7 @@ struct LoopOptions {
 struct Tuning {
   // How often a thread with nothing to do looks for a call before it sleeps.
   unsigned idle_spins = 2048;
-  // How often a thread tries the scheduler's lock before it sleeps on it.
+  // How often a thread tries a lock before it sleeps on it, and how long a pool's worker lets tasks gather.
   unsigned lock_spins = 16;
   // How many jobs a thread claims at a time; 0 adapts it to the jobs that are left.
   std::size_t batch = 0;
