@@ -6,14 +6,14 @@ find_package(Boost CONFIG REQUIRED COMPONENTS context)
 # Three translation units. The first holds all that each operation of a model goes through, so that it is inlined.
 set(operations
   atomics.cpp crashes.cpp dependencies.cpp execution.cpp gaps.cpp hooks.cpp loops.cpp memory.cpp rests.cpp
-  retries.cpp shadow.cpp snapshots.cpp symmetry.cpp time.cpp)
+  retries.cpp shadow.cpp snapshots.cpp symmetry.cpp time.cpp touches.cpp)
 set(search
   checker.cpp children.cpp explain.cpp image.cpp layout.cpp recorder.cpp results.cpp search.cpp sites.cpp workers.cpp)
 set(library
-  library/allocation.cpp library/calendar.cpp library/compiled.cpp library/containers.cpp library/environment.cpp
-  library/exceptions.cpp library/formats.cpp library/library.cpp library/locks.cpp library/numbers.cpp
-  library/output.cpp library/scheduling.cpp library/signatures.cpp library/strings.cpp library/threads.cpp
-  library/waits.cpp library/wide_atomics.cpp)
+  library/allocation.cpp library/calendar.cpp library/compiled.cpp library/conditions.cpp library/containers.cpp
+  library/environment.cpp library/exceptions.cpp library/formats.cpp library/library.cpp library/locks.cpp
+  library/numbers.cpp library/output.cpp library/scheduling.cpp library/signatures.cpp library/sleepers.cpp
+  library/strings.cpp library/threads.cpp library/waits.cpp library/wide_atomics.cpp)
 foreach(group operations search library)
   set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
 endforeach()

@@ -5,6 +5,7 @@
 
 #include "engine/mix.h"
 #include "runtime/atomics.h"
+#include "runtime/library/sleepers.h"
 #include "runtime/library/waits.h"
 #include "runtime/memory.h"
 #include "runtime/time.h"

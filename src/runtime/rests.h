@@ -6,7 +6,7 @@
 // is for all, or every other thread that ever waits there is resting or finished by then.
 //
 // If threads are stuck and some of them rest, another waiter may or may not have taken their notifications, and the
-// search starts again with real sleep (library/waits.cpp). Who ever waits where is learnt as the search runs, so it
+// search starts again with real sleep (library/sleepers.h). Who ever waits where is learnt as the search runs, so it
 // also starts again when it finds a waiter that it had ruled out.
 #pragma once
 

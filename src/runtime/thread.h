@@ -4,8 +4,8 @@
 #include <array>
 #include <boost/context/detail/fcontext.hpp>
 
-#include "runtime/gaps.h"
 #include "runtime/loops.h"
+#include "runtime/touches.h"
 
 namespace ordo::runtime {
 
@@ -45,7 +45,7 @@ struct Thread {
   bool detached = false;
   bool backing_off = false;  // std::lock has failed to get all its mutexes.
   // The depth of a loop in which this thread was woken, and is of interest only if it sleeps again, or 0; see
-  // library/waits.cpp.
+  // library/sleepers.h.
   std::uint32_t must_sleep_in = 0;
   // Its clock entry when it finished, or began to rest on a condition variable; see rests.h.
   engine::Time rests_since = 0;

@@ -47,9 +47,9 @@ const void* refusal(std::size_t number, std::index_sequence<numbers...>) {
 
 Bindings all_bindings() {
   Bindings bindings;
-  for (const auto bind : {bind_allocation, bind_calendar, bind_containers, bind_environment, bind_exceptions,
-                          bind_formats, bind_locks, bind_numbers, bind_output, bind_scheduling, bind_strings,
-                          bind_threads, bind_waits, bind_wide_atomics, bind_googletest}) {
+  for (const auto bind : {bind_allocation, bind_calendar, bind_conditions, bind_containers, bind_environment,
+                          bind_exceptions, bind_formats, bind_locks, bind_numbers, bind_output, bind_scheduling,
+                          bind_strings, bind_threads, bind_waits, bind_wide_atomics, bind_googletest}) {
     bind(bindings);
   }
   return bindings;

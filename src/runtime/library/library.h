@@ -27,6 +27,7 @@ class Bindings {
 
 void bind_allocation(Bindings& bindings);
 void bind_calendar(Bindings& bindings);
+void bind_conditions(Bindings& bindings);
 void bind_containers(Bindings& bindings);
 void bind_environment(Bindings& bindings);
 void bind_exceptions(Bindings& bindings);

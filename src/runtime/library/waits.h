@@ -8,7 +8,4 @@ void enter_wait(const volatile void* object);
 void finish_wait(const volatile void* object, bool sleep, bool timed);
 void notify_waiters(const volatile void* object, bool all);
 
-// A woken thread goes on, and does not sleep again in the same state.
-void give_up_sleeping();
-
 }  // namespace ordo::runtime
