@@ -381,7 +381,7 @@ SCENARIO(counts_in_a_standard_stream, verified, assertion) {
 
 SCENARIO(counts_in_exit_handlers, incomplete, assertion) {
   static int left = bug ? 3 : 1000000;
-  spin_while_set([] { std::atexit([] { assert(--left > 0); }); });
+  spin_while_set([] { std::atexit([] { --left, assert(left > 0); }); });
 }
 
 SCENARIO(counts_in_a_recursive_mutex, incomplete, deadlock) {
