@@ -88,6 +88,8 @@ void __ordo_fence(int order) { fence(order_of(order)); }
 
 std::uint32_t __ordo_begin_round(std::uint32_t handle, std::uint64_t registers) {
   spend_round();
+  // The library has had its look at the clock. Another would push each round's deadline further than the last.
+  if (called_directly()) run.current->overshoot = 0;
   std::size_t blocks = run.current->blocks.size();
   const LoopWatch::Repeat repeat = run.current->loops.begin_round(handle, registers, current_site(), blocks);
   if (blocks != run.current->blocks.size()) rewind_heap(blocks);

@@ -25,6 +25,7 @@ void LoopWatch::reset() {
   written_size_ = 0;
   retries_.reset();
   section_ = {};
+  kept_lock_ = 0;
   after_wait_ = abi::AfterWait::anything;
   at_gap_ = false;
   counted_site_ = busiest_site_ = cycle_site_ = nullptr;
@@ -223,6 +224,7 @@ void LoopWatch::after_operation(const engine::Operation& operation, const engine
 
 void LoopWatch::note_unlock(Address lock, std::uint32_t taken_at) {
   locks_ -= weight(lock);
+  if (lock == kept_lock_) locks_ -= weight(std::exchange(kept_lock_, 0));
   for (Loop& loop : loops_) {
     if (taken_at > loop.operations) continue;
     loop.unlock_due = at_gap_ = true;
@@ -236,8 +238,8 @@ bool LoopWatch::only_came_to_wait(bool timed, Address mutex, Address guard, std:
   const abi::AfterWait after = std::exchange(after_wait_, abi::AfterWait::anything);
   if (after != (timed ? abi::AfterWait::predicate : abi::AfterWait::next_round) || !active()) return false;
   const Loop& loop = loops_.back();
-  return loop.opens_section && loop.operations == section_.operations && section_.lock == mutex &&
-         section_.effects == effects_ + clock_reads_ &&
+  return (!timed || kept_lock_ == 0) && loop.opens_section && loop.operations == section_.operations &&
+         section_.lock == mutex && section_.effects == effects_ + clock_reads_ &&
          (section_.end_written == 0 || (guard <= section_.first_written && section_.end_written <= guard + size));
 }
 

@@ -87,6 +87,11 @@ class LoopWatch {
   // Whether the thread, about to wait, has done nothing since it took `mutex` but find the loop's condition false and
   // write to `guard`. It might then as well have taken the mutex only when the wait ends.
   bool only_came_to_wait(bool timed, Address mutex, Address guard, std::size_t size);
+  // Such a wait has timed out without letting go of the mutex. The next one must, so until then the state is another.
+  void note_timeout_in_place() {
+    kept_lock_ = std::exchange(section_.lock, 0);
+    locks_ += weight(kept_lock_);
+  }
   // What the innermost loop knows of a wait in the present state.
   struct WaitPlan {
     int place = -1;         // In the loop's history; none outside a loop.
@@ -177,6 +182,7 @@ class LoopWatch {
 
   RetryWatch retries_;
   Section section_;
+  Address kept_lock_ = 0;
   abi::AfterWait after_wait_ = abi::AfterWait::anything;
   bool at_gap_ = false;
   HostVector<Loop> loops_;  // Those that the thread is in, the innermost last.

@@ -94,8 +94,11 @@ bool leaves_out_visit(const Waiter& waiter, bool timed) {
   if (!came_to_wait || waiter.any.lock != nullptr || run.waits->sleep() > (timed ? Sleep::rests : Sleep::real))
     return false;
   run.waits->note_left_out_lock();
-  if (timed) run.waits->note_left_out_time();
   run.current->touches.leave_out(loops.section_start() - 1, 2);
+  if (timed) {
+    run.waits->note_left_out_time();
+    loops.note_timeout_in_place();
+  }
   return true;
 }
 

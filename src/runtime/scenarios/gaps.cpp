@@ -169,3 +169,37 @@ SCENARIO(written_after_a_second_look, verified, data_race) {
   };
   hand_back(bug, wait, advance, [&] { shared.data = 1; });
 }
+
+// Twins take the mutex in one order only, and either may be the one that has to wait.
+SCENARIO(written_after_twins_wait, verified, data_race) {
+  static Monitor shared;
+  static atomic<int> left{0};
+  static std::memory_order order = bug ? relaxed : release;
+  const auto wait = [] {
+    std::unique_lock lock(shared.mutex);
+    shared.condition.wait(lock, [] { return shared.may_go(); });
+    lock.unlock();
+    left.fetch_add(1, order);
+  };
+  std::thread first(wait), second(wait);
+  const jthread setter([] { shared.set_ready(); });
+  while (left.load(acquire) != 2) {
+  }
+  shared.data = 1;
+  first.join();
+  second.join();
+}
+
+// More gaps lie between the round and the write than have names of their own.
+SCENARIO(written_after_many_loops, verified, data_race) {
+  atomic<int> stop{0}, other{0};
+  int data = 0;
+  const auto spin = [&] {
+    while (stop.load(relaxed) == 0) assert(data + other.load(relaxed) == 0);
+    for (int i = 0; i < 20; ++i) {
+      while (other.load(relaxed) != 0) {
+      }
+    }
+  };
+  hand_back(bug, spin, [&] { stop.store(1, relaxed); }, [&] { data = 1; });
+}

@@ -286,6 +286,49 @@ SCENARIO(workers_poll_with_timed_waits, verified, assertion) {
   assert(done == 2);
 }
 
+SCENARIO(timed_waits_follow_each_other, verified, livelock) {
+  std::mutex mutex;
+  std::condition_variable changed;
+  bool ready = false;
+  const jthread setter([&] {
+    const std::scoped_lock lock(mutex);
+    ready = !bug;
+  });
+  std::unique_lock lock(mutex);
+  while (!changed.wait_for(lock, 1s, [&] { return ready; })) {
+  }
+}
+
+SCENARIO(second_timed_wait_lets_others_in, verified, assertion) {
+  std::mutex mutex;
+  std::condition_variable changed;
+  int stage = 0;
+  const jthread setter([&] {
+    const std::scoped_lock lock(mutex);
+    stage = 1;
+  });
+  std::unique_lock lock(mutex);
+  changed.wait_for(lock, 1s, [] { return false; });
+  const int before = stage;
+  changed.wait_for(lock, 1s, [] { return false; });
+  assert(stage == before || !bug);
+}
+
+SCENARIO(timed_attempts_are_repeated, verified, livelock) {
+  std::binary_semaphore permit(0);
+  std::timed_mutex mutex;
+  mutex.lock();
+  const jthread taker([&] {
+    while (!permit.try_acquire_for(1ms)) {
+    }
+    while (!mutex.try_lock_for(1ms)) {
+    }
+    mutex.unlock();
+  });
+  if (!bug) permit.release();
+  mutex.unlock();
+}
+
 SCENARIO(timed_wait_may_succeed_late, verified, assertion) {
   std::mutex mutex;
   std::condition_variable changed;
