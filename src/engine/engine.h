@@ -45,8 +45,7 @@ struct Step {
 
 // A place in a thread where an execution lacks accesses that it could have had. Different places may share a name.
 struct Gap {
-  // For whole rounds, by the number of operations that the thread has made before them.
-  static constexpr std::uint8_t before_operation(std::uint32_t operations) { return 1 + operations % 254; }
+  // Whole rounds go by `Operation::gap`, or all of a thread's by this.
   static constexpr std::uint8_t any_round = 255;
   // For what a retracted round did after its last read: either under the lock that this read took, or not.
   static constexpr std::uint16_t of_tail(std::uint16_t tail, bool locked) { return 256 + 2 * tail + locked; }

@@ -66,7 +66,7 @@ struct Operation {
   // For the exhaustive engine, a twin of this thread, or 0. Spawn: the new thread starts with the clock that the twin
   // started with. Update: it comes after the twin's first write, which is to the same location.
   ThreadId follows = 0;
-  std::uint8_t gap = 0;  // If rounds of a loop may be left out just before it: `Gap::before_operation`.
+  std::uint8_t gap = 0;  // If rounds of a loop may be left out just before it, a name for that place below 255.
   Cycle cycle{};
   std::uint32_t site = 0;  // The runtime's number for the source position; 0 inside a library.
   Value location = 0;      // Names one atomic object; the same object has the same name in every execution.

@@ -23,6 +23,11 @@ inline bool is_announced(std::string_view symbol) {
          std::ranges::none_of(modelled, [symbol](const char* part) { return symbol.find(part) != symbol.npos; });
 }
 
+inline bool is_condition_wait(std::string_view symbol) {
+  return symbol.find("wait") != symbol.npos && (symbol.starts_with("pthread_cond_") || symbol.starts_with("cnd_") ||
+                                                symbol.find("condition_variable") != symbol.npos);
+}
+
 // Room among the model's globals for the C library's variables, where they are checked and start afresh like any other.
 inline constexpr char library_variables[] = "__ordo.libc_variables";
 inline constexpr std::size_t library_variables_size = 512;

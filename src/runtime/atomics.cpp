@@ -45,10 +45,11 @@ void note_consume(const Step& step) {
 }
 
 const Step& perform_recorded(Operation& operation, const char* action, Address address, std::size_t size) {
+  const Address atomic = size != 0 ? address : 0;
   if (run.recorder == nullptr) [[likely]]
-    return perform(operation);
+    return perform(operation, atomic);
   run.recorder->announce(operation, action, address, size);
-  const Step& step = perform(operation);
+  const Step& step = perform(operation, atomic);
   run.recorder->complete(operation, step);
   return step;
 }

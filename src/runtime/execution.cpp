@@ -161,6 +161,7 @@ void start_afresh() {
   run.exit_handlers.clear();
   run.key_destructors.clear();
   run.shared_exceptions.clear();
+  run.visits.clear();
   run.labels.reset();
   run.symmetry.reset();
   run.live.clear();
@@ -200,7 +201,7 @@ void trap_in(Thread& thread) {
   });
 }
 
-const engine::Step& perform(Operation& operation) {
+const engine::Step& perform(Operation& operation, Address atomic) {
   Thread& thread = *run.current;
   if (thread.loops.active() && thread.loops.before_operation(operation) == LoopWatch::Repeat::watching_clock) {
     jump_clock();
@@ -208,7 +209,7 @@ const engine::Step& perform(Operation& operation) {
   if (const std::uint16_t length = operation.cycle.length; length != 0) [[unlikely]]
     operation.cycle.tail = thread.touches.leave_out_cycle(thread.loops.operations() - length);
   if (thread.loops.take_gap() || (operation.weak && thread.loops.active()))
-    operation.gap = engine::Gap::before_operation(thread.loops.operations());
+    operation.gap = gap_before(thread.loops.operations(), atomic);
   const int own_error = *error_number;
   const std::uint64_t own_dependencies = __ordo_dependencies;
   run.in_model = false;

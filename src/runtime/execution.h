@@ -45,6 +45,7 @@ struct ExecutionState {
   HostVector<Callback> exit_handlers;
   HostVector<Callback> key_destructors;  // The argument is the key.
   HostVector<const void*> shared_exceptions;
+  HostVector<Visit> visits;
   Labels labels;
   Symmetry symmetry;
   HostVector<Thread*> live;  // All threads so far, main first.
@@ -104,7 +105,7 @@ void trap_in(Thread& thread);
 // The rest is for code that runs on the model's fibers.
 
 // Announces the present thread's next operation, and returns once the engine has completed it.
-const engine::Step& perform(engine::Operation& operation);
+const engine::Step& perform(engine::Operation& operation, Address atomic = 0);
 // Threads with the same `likeness` do the same.
 Thread& spawn(void* (*entry)(void*), void* argument, std::uint64_t likeness);
 [[noreturn]] void exit_process(int status, bool run_handlers);

@@ -27,22 +27,35 @@ class Gaps {
   // Whether that depends on executions which another shard may have.
   bool needs_whole_view() const { return noted_made_; }
 
-  void note(Side side, engine::Gap gap, Touch touch, Address address, std::size_t size);
+  void note(Side side, engine::Gap gap, ThreadId thread, Touch touch, Address address, std::size_t size);
   void give_up() { refuted_ = true; }
 
  private:
   struct Entry {
     std::uint64_t key;
-    std::uint64_t bytes;  // Of one word or block: eight bits for each side and each kind of touch.
+    std::uint64_t bytes;       // Of one word or block: eight bits for each side and each kind of touch.
+    std::uint64_t threads[2];  // By side.
+  };
+  struct Access {
+    Side side;
+    ThreadId thread;
+    Touch touch;
+    bool is_kept;  // Or only compared.
   };
   static constexpr std::size_t capacity = 1 << 20;
 
-  void note_bytes(std::uint64_t key, Side side, Touch touch, std::uint8_t bytes, bool keeps);
+  void note_range(std::uint64_t name, Access access, Address address, std::size_t size);
+  void note_bytes(std::uint64_t key, Access access, std::uint8_t bytes);
 
   std::atomic<bool> refuted_ = false;
   std::atomic<bool> noted_made_ = false;
   Entry entries_[capacity];
 };
+
+// Names the place before a thread's operation, by how many came before and the atomic that it acts on, if any.
+inline std::uint8_t gap_before(std::uint32_t operations, Address atomic) {
+  return 1 + (operations + (atomic * 0x9e3779b97f4a7c15 >> 40)) % 254;
+}
 
 // The present thread makes this access, and `Step::near_gaps` holds.
 void note_near_gaps(Touch touch, Address address, std::size_t size);

@@ -56,6 +56,7 @@ void Image::bind_imports(void* handle) {
       const Elf64_Sym& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
       if (symbol.st_name == 0 || symbol.st_shndx != SHN_UNDEF) continue;
       const char* name = pointer_to(tags[DT_STRTAB]) + symbol.st_name;
+      has_condition_waits_ |= abi::is_condition_wait(name);
       const void* target = resolve_import(name, ELF64_ST_BIND(symbol.st_info) == STB_WEAK);
       if (const std::size_t bytes = size_to_copy(name, target)) target = make_copy(target, bytes);
       *reinterpret_cast<Address*>(relocation.r_offset) = address_of(target) + relocation.r_addend;

@@ -33,6 +33,7 @@ class Image {
   const std::multimap<std::int64_t, void (*)()>& constructors() const { return constructors_; }
   const std::multimap<std::int64_t, void (*)()>& destructors() const { return destructors_; }
   bool follows_dependencies() const;
+  bool has_condition_waits() const { return has_condition_waits_; }
 
   // The model's own copy of a variable of the C library, or null if it does not use that one.
   void* copy_of(const void* variable) const;
@@ -50,6 +51,7 @@ class Image {
   void copy_data();
 
   Main main_ = nullptr;
+  bool has_condition_waits_ = false;
   std::span<const abi::Module> modules_;
   std::multimap<std::int64_t, void (*)()> constructors_;
   std::multimap<std::int64_t, void (*)()> destructors_;

@@ -15,7 +15,7 @@ namespace {
 using Kind = Shadow::Kind;
 
 // Keeps a pointer just past one block from pointing into the next.
-constexpr std::size_t gap = 16;
+constexpr std::size_t spacing = 16;
 
 // The block that holds `address`, or ends at it.
 Block* find_block(Address address) {
@@ -119,8 +119,8 @@ void* allocate(std::size_t size, std::size_t alignment) {
   constexpr std::size_t absurd = std::size_t{1} << 46;
   if (size >= absurd) return nullptr;
   Thread& thread = *run.current;
-  alignment = std::max(alignment, gap);
-  const Address address = (thread.heap_end + gap + alignment - 1) / alignment * alignment;
+  alignment = std::max(alignment, spacing);
+  const Address address = (thread.heap_end + spacing + alignment - 1) / alignment * alignment;
   if (address + size > stack_top(thread.id) + heap_size) refuse("a thread that allocates more than 256 MiB");
   thread.heap_end = address + size;
   thread.blocks.push_back({address, size, current_site(), Block::State::live});

@@ -72,6 +72,14 @@ TEST(Search, RetriesAndWaitsAddNoExecutions) {
   EXPECT_EQ(search(model("loops.cpp"), options_for("pushes_on_a_stack")).executions, 6);
 }
 
+// A pass that keeps a round has more executions than one without.
+TEST(Search, KeepsARoundOnlyForAConflict) {
+  EXPECT_EQ(search(model("gaps.cpp"), options_for("written_while_another_polls")).executions, 1);
+  EXPECT_EQ(search(model("gaps.cpp"), options_for("written_after_a_spin")).executions, 1);
+  EXPECT_EQ(search(model("gaps.cpp"), options_for("written_after_a_notification")).executions, 1);
+  EXPECT_LT(search(model("gaps.cpp"), options_for("pool_with_futures_keeps_no_round")).executions, 2000);
+}
+
 TEST(Search, TwinsGoInOneOrder) {
   EXPECT_EQ(search(model("symmetry.cpp"), options_for("twins_take_a_mutex")).executions, 1);
   EXPECT_EQ(search(model("symmetry.cpp"), options_for("twins_draw_tickets")).executions, 1);

@@ -9,6 +9,7 @@ namespace ordo::runtime {
 class Touches {
  public:
   void reset(ThreadId thread);
+  ThreadId thread() const { return thread_; }
   // `operations` counts those of the thread that are complete, an atomic touch's own included.
   void add(std::uint32_t operations, Touch touch, Address address, std::size_t size) {
     if (count_ < capacity) entries_[count_++] = {address, static_cast<std::uint32_t>(size), operations, touch};
@@ -18,10 +19,9 @@ class Touches {
     last_read_ = {operation.location + value, operations, operation.lock};
   }
 
-  // What the present thread has touched since it had made `operations` may be left out, before any of its next
-  // `places` operations from there.
-  void leave_out(std::uint32_t operations, int places = 1) const;
-  // The same for a whole cycle. Returns its `Cycle::tail`.
+  // What was touched after that many operations may be left out, at that gap of the present thread's.
+  void leave_out(std::uint32_t operations, std::uint8_t gap) const;
+  // For a cycle of the present thread's. Returns its `Cycle::tail`.
   std::uint16_t leave_out_cycle(std::uint32_t operations) const;
 
  private:
@@ -38,12 +38,28 @@ class Touches {
   };
   static constexpr std::uint32_t capacity = 1 << 22;
 
+  std::uint32_t first_after(std::uint32_t operations) const;
   // Calls `visit` for the entries made after that many operations, but for those that only repeat an earlier one.
   void each_since(std::uint32_t operations, auto visit) const;
 
   Entry* entries_ = nullptr;
   std::uint32_t count_ = 0;
+  ThreadId thread_ = 0;
   Read last_read_;
 };
+
+// A visit to a mutex that only finds that it has to wait, and that is left out where the thread comes later. It would
+// have come before the next lock of every thread that is ordered after it.
+struct Visit {
+  Touches touches;
+  std::uint32_t operations;  // Before it.
+  engine::Time time;
+  std::uint64_t followers;  // The threads that have made that lock.
+};
+
+// The present thread is at the end of such a visit.
+void leave_out_visit(std::uint32_t operations);
+// The present thread has just taken a lock, and `run.visits` has some.
+void follow_visits();
 
 }  // namespace ordo::runtime

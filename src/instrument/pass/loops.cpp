@@ -10,6 +10,7 @@
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 
 #include "instrument/abi.h"
+#include "instrument/opaque.h"
 #include "instrument/pass/hooks.h"
 #include "instrument/pass/retries.h"
 #include "instrument/pass/steps.h"
@@ -109,11 +110,7 @@ bool waits_for_condition(const llvm::Instruction& instruction, int depth = 4) {
   const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
   const llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
   if (callee == nullptr || depth == 0) return false;
-  if (callee->isDeclaration()) {
-    const llvm::StringRef name = callee->getName();
-    return name.contains("wait") &&
-           (name.starts_with("pthread_cond_") || name.starts_with("cnd_") || name.contains("condition_variable"));
-  }
+  if (callee->isDeclaration()) return abi::is_condition_wait(callee->getName());
   return llvm::any_of(llvm::instructions(callee),
                       [&](const llvm::Instruction& inner) { return waits_for_condition(inner, depth - 1); });
 }

@@ -94,7 +94,7 @@ bool leaves_out_visit(const Waiter& waiter, bool timed) {
   if (!came_to_wait || waiter.any.lock != nullptr || run.waits->sleep() > (timed ? Sleep::rests : Sleep::real))
     return false;
   run.waits->note_left_out_lock();
-  run.current->touches.leave_out(loops.section_start() - 1, 2);
+  leave_out_visit(loops.section_start() - 1);
   if (timed) {
     run.waits->note_left_out_time();
     loops.note_timeout_in_place();

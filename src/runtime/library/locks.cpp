@@ -36,12 +36,14 @@ bool acquire(void* lock, bool shared, bool blocking, bool optional = false) {
                             .optional = optional || (multi_lock && !blocking),
                             .operand = shared ? 1 : writer,
                             .guard = shared ? Guard{writer, 0, true} : equals(0)};
+  if (run.image->has_condition_waits()) thread.loops.note_gap();
   if (!perform_at(lock, word_size, operation, "lock").wrote) {
     thread.backing_off = multi_lock;
     return false;
   }
   thread.locks.push_back({address_of(lock), thread.loops.operations(), 1, shared});
   thread.loops.note_lock(address_of(lock));
+  if (!run.visits.empty()) follow_visits();
   // std::lock backs off so that it holds nothing while it waits. It might as well have come later.
   if (std::exchange(thread.backing_off, false)) covered();
   return true;

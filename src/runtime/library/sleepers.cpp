@@ -42,8 +42,7 @@ Wake choose_wake(bool timed, bool rests) {
   } else if (rests && !timed) {
     // Going round once more would add nothing, unless others can tell.
     plan.unseen != 0 ? run.waits->note_left_out_lock() : run.waits->note_doubt();
-    // It would have come before the mutex is taken again: after the plan, if that was made then, and the unlock.
-    if (plan.unseen != 0) thread.touches.leave_out(thread.loops.operations() - plan.unseen, 3);
+    if (plan.unseen != 0) leave_out_visit(thread.loops.operations() - plan.unseen);
     return Wake::notification;
   } else {
     thread.must_sleep_in = 0;

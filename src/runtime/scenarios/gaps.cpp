@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <future>
 #include <mutex>
 #include <shared_mutex>
 #include <thread>
@@ -202,4 +203,57 @@ SCENARIO(written_after_many_loops, verified, data_race) {
     }
   };
   hand_back(bug, spin, [&] { stop.store(1, relaxed); }, [&] { data = 1; });
+}
+
+// The write follows the notifier, and not the waiter.
+SCENARIO(written_after_a_notification, verified, data_race) {
+  Monitor shared;
+  const jthread waiter([&] {
+    std::unique_lock lock(shared.mutex);
+    shared.condition.wait(lock, [&] { return shared.may_go(); });
+  });
+  hand_back(bug, [&] { shared.set_ready(); }, [] {}, [&] { shared.data = 1; });
+}
+
+SCENARIO(written_after_a_wait_that_did_not_time_out, verified, data_race) {
+  Monitor shared;
+  bool gave_up = false;
+  const jthread waiter([&] {
+    std::unique_lock lock(shared.mutex);
+    gave_up = !shared.condition.wait_for(lock, 1s, [&] { return shared.may_go(); });
+  });
+  const auto set_in_time = [&] {
+    const std::scoped_lock lock(shared.mutex);
+    ordo_assume(!gave_up);
+    shared.ready = true;
+  };
+  hand_back(bug, set_in_time, [] {}, [&] { shared.data = 1; });
+}
+
+// Relaxed reference counts put many accesses near gaps. None of them may be taken for a conflict.
+SCENARIO(pool_with_futures_keeps_no_round, verified, none) {
+  Monitor shared;
+  std::vector<std::shared_ptr<std::packaged_task<void()>>> tasks;
+  const auto work = [&] {
+    for (;;) {
+      std::unique_lock lock(shared.mutex);
+      shared.condition.wait(lock, [&] { return shared.ready || !tasks.empty(); });
+      if (tasks.empty()) return;
+      const auto task = std::move(tasks.back());
+      tasks.pop_back();
+      lock.unlock();
+      (*task)();
+    }
+  };
+  const jthread first(work), second(work), third(work);
+  std::future<void> results[2];
+  for (std::future<void>& result : results) {
+    const auto task = std::make_shared<std::packaged_task<void()>>([] {});
+    result = task->get_future();
+    const std::scoped_lock lock(shared.mutex);
+    tasks.push_back(task);
+    shared.condition.notify_one();
+  }
+  for (std::future<void>& result : results) result.get();
+  shared.set_ready();
 }
