@@ -61,10 +61,12 @@ void parallelism_of_one() {
   assert(runs == 3);
 }
 
-// The first run shows the list to be brief. The second starts alone if the worker is asleep, and may then overrun.
+// The first run shows the list to be brief. The second starts alone if the worker is asleep, or as a trial, and may
+// then overrun.
 void brief_list_runs_alone() {
   constexpr std::chrono::milliseconds wake_cost(1);
-  ordo::JobSystem system(1, {.idle_spins = 0, .lock_spins = 0, .wake_cost = wake_cost});
+  ordo::JobSystem system(
+      1, {.idle_spins = 0, .lock_spins = 0, .wake_cost = wake_cost, .trial_runs = models::zero_to_two()});
   ordo::JobList list;
   int runs[3] = {};
   list.add([] {});

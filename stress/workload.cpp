@@ -83,6 +83,7 @@ Tuning random_tuning(Random& random) {
   if (random.one_in(2)) tuning.batch = random.between(1, 4);
   if (random.one_in(2)) tuning.lane_batches = random.between(0, 2);
   if (random.one_in(2)) tuning.wake_cost = std::chrono::microseconds(random.one_in(2) ? 0 : 2000);
+  if (random.one_in(2)) tuning.trial_runs = 1;
   return tuning;
 }
 

@@ -9,7 +9,7 @@ target_compile_features(ordo_primitives INTERFACE cxx_std_20)
 target_link_libraries(ordo_primitives INTERFACE Threads::Threads)
 
 set(tests triple_buffer_test.cpp striped_locks_test.cpp signal_test.cpp job_list_test.cpp job_system_test.cpp
-          thread_pool_test.cpp)
+          thread_pool_test.cpp detail/pacer_test.cpp)
 if(NOT ORDO_SANITIZE)
   list(APPEND tests detail/job_store_test.cpp)  # It replaces operator new, as the sanitizers do.
 endif()

@@ -22,6 +22,7 @@
 
 #include <ordo/detail/indexed_work.h>
 #include <ordo/detail/job_store.h>
+#include <ordo/detail/pacer.h>
 #include <ordo/detail/scheduler.h>
 #include <ordo/job_options.h>
 #include <ordo/job_statistics.h>
@@ -192,7 +193,9 @@ class JobList final : private detail::IndexedWork {
       return {};
     }
     try {
-      scheduler.run(*this, pace(scheduler.tuning().wake_cost));
+      const auto run = [&](detail::Pace pace) { scheduler.run(*this, pace); };
+      pacer_.pace(scheduler.tuning(), size(), run, [] { return detail::Clock::now(); });
+      if (timed) pacer_.note_busy(scheduler.tuning(), busy, size());
     } catch (...) {
       scheduler_ = nullptr;
       throw;
@@ -200,19 +203,8 @@ class JobList final : private detail::IndexedWork {
     return now_if_recording() - start;
   }
 
-  // It is expected to take as long as the last timed run, or longer in proportion if there are more jobs.
-  detail::Pace pace(detail::Clock::duration wake_cost) const noexcept {
-    if (wake_cost.count() <= 0) return detail::Pace::untimed;
-    const bool is_brief = timed_jobs_ > 0 && timed_busy_ * std::max(size(), timed_jobs_) < wake_cost * timed_jobs_;
-    return is_brief ? detail::Pace::brief : detail::Pace::unknown;
-  }
-
   void collect(detail::Clock::duration waited) {
     scheduler_ = nullptr;
-    if (timed) {
-      timed_busy_ = busy;
-      timed_jobs_ = size();
-    }
     if (recorder_) {
       recorder_->current.waited = waited;
       detail::summarise(recorder_->current);
@@ -245,8 +237,7 @@ class JobList final : private detail::IndexedWork {
   std::vector<detail::LaneCounters> counters_;
   std::size_t needed_ = 0;                // The stages that the jobs being added must wait for.
   std::optional<std::size_t> signalled_;  // The stages before the last signal(), until synchronize().
-  detail::Clock::duration timed_busy_{};
-  std::size_t timed_jobs_ = 0;
+  detail::Pacer pacer_;
 };
 
 }  // namespace ordo

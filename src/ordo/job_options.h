@@ -42,6 +42,9 @@ struct Tuning {
   std::size_t lane_batches = 4;
   // JobSystem::run leaves the workers asleep for a list that took less than this last time; 0 always wakes them.
   std::chrono::nanoseconds wake_cost = std::chrono::microseconds(30);
+  // After this many runs of such a list, JobSystem::run tries whether it is faster without the workers even if they are
+  // awake, and keeps to the faster way for fifteen times as many. 0 never tries.
+  unsigned trial_runs = 64;
 };
 
 }  // namespace ordo

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include <ordo/detail/indexed_work.h>
+#include <ordo/detail/pacer.h>
 #include <ordo/detail/processor.h>
 #include <ordo/detail/ready_queue.h>
 #include <ordo/detail/sleeper.h>
@@ -26,13 +27,6 @@
 namespace ordo::detail {
 
 inline unsigned processor_count() noexcept { return std::max(std::thread::hardware_concurrency(), 1U); }
-
-// What the submitter knows of how long its work takes.
-enum class Pace {
-  untimed,  // Nothing, and it does not want to know.
-  unknown,  // Nothing yet, or that it takes longer than a wake-up.
-  brief,
-};
 
 class Scheduler {
  public:
@@ -205,10 +199,12 @@ class Scheduler {
   // Waking a worker costs the caller more than a small list does. It pays only if the list is long, or if lists come
   // so often that the worker will still be awake for the next one. Says whether it submitted the work.
   bool try_alone(Lock& lock, IndexedWork& work, Pace pace) noexcept {
-    if (pace == Pace::untimed || !idle_ || !idle_->is_asleep() || !work.dependencies.empty()) return false;
+    if (pace == Pace::untimed || !work.dependencies.empty()) return false;
+    if (pace != Pace::alone && (!idle_ || !idle_->is_asleep())) return false;
     work.timed = true;
     const Clock::time_point now = Clock::now();
-    if (now < std::exchange(next_alone_, now + 2 * tuning_.wake_cost) || pace != Pace::brief) return false;
+    const bool comes_often = now < std::exchange(next_alone_, now + 2 * tuning_.wake_cost);
+    if (pace == Pace::unknown || (pace == Pace::brief && comes_often)) return false;
 
     enlist(work);
     work.visitors = work.parallelism;  // Leaves no room for a waiter.
