@@ -58,14 +58,14 @@ TEST_P(Scenarios, HaveTheirStatedOutcomes) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Files, Scenarios,
-                         testing::Values("loops.cpp", "gaps.cpp", "waits.cpp", "memory.cpp", "posix.c", "consume.cpp",
-                                         "symmetry.cpp", "library.cpp"));
+                         testing::Values("loops.cpp", "gaps.cpp", "waits.cpp", "stops.cpp", "memory.cpp", "posix.c",
+                                         "consume.cpp", "symmetry.cpp", "library.cpp"));
 
 TEST(Search, RetriesAndWaitsAddNoExecutions) {
   // The ways to interleave three puts and three takes, no take ahead of its put.
   EXPECT_EQ(search(model("waits.cpp"), options_for("consumer_only_comes_to_wait")).executions, 5);
   // Which of the two workers takes each task, and whether it does so before the next comes.
-  EXPECT_LE(search(model("waits.cpp"), options_for("workers_poll_with_timed_waits")).executions, 8);
+  EXPECT_LE(search(model("stops.cpp"), options_for("workers_poll_with_timed_waits")).executions, 8);
   EXPECT_EQ(search(model("loops.cpp"), options_for("back_off_object")).executions, 1);
   EXPECT_EQ(search(model("loops.cpp"), options_for("polls_under_a_mutex")).executions, 1);
   EXPECT_EQ(search(model("loops.cpp"), options_for("retries_a_compare_exchange")).executions, 6);
