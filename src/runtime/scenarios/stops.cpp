@@ -1,6 +1,7 @@
 // Waits that a stop token or a timeout can end, and waits with other locks than a mutex.
 #include <atomic>
 #include <condition_variable>
+#include <mutex>
 #include <semaphore>
 #include <shared_mutex>
 #include <thread>
