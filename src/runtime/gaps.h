@@ -9,7 +9,7 @@
 #include <atomic>
 
 #include "engine/engine.h"
-#include "runtime/layout.h"
+#include "runtime/fingerprint.h"
 
 namespace ordo::runtime {
 
@@ -54,7 +54,7 @@ class Gaps {
 
 // Names the place before a thread's operation, by how many came before and the atomic that it acts on, if any.
 inline std::uint8_t gap_before(std::uint32_t operations, Address atomic) {
-  return 1 + (operations + (atomic * 0x9e3779b97f4a7c15 >> 40)) % 254;
+  return 1 + (operations + weight(atomic) % 254) % 254;
 }
 
 // The present thread makes this access, and `Step::near_gaps` holds.

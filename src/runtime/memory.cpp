@@ -70,9 +70,8 @@ Accessor dependent_accessor() {
 }
 
 void check_foreign_write(Address address, std::size_t size, const abi::Site* site) {
-  const std::span streams = standard_streams();
   if (in_arena(address) || address == address_of(&errno)) return;
-  if (address - address_of(streams.data()) < streams.size()) {
+  if (is_in_standard_stream(pointer_to(address))) {
     if (run.current->loops.active()) run.current->loops.will_write(address, size);
     return;
   }

@@ -124,6 +124,17 @@ int Round::repetitions() const {
   return count;
 }
 
+void add_rounds(const Graph& graph, ThreadId thread, Time events, std::vector<Round>& rounds) {
+  bool begins_operation = true;
+  for (const EventId id : std::span(graph.events_of(thread)).first(events)) {
+    const Event& event = graph[id];
+    if (begins_operation && event.operation.cycle.length != 0) {
+      rounds.emplace_back(graph, thread, event.time - 1, event.operation.cycle);
+    }
+    begins_operation = event.completes;
+  }
+}
+
 bool exposes_repeated_store(const Graph& graph) {
   for (EventId store = 0; store < graph.size(); ++store) {
     if (!graph[store].operation.repeated) continue;

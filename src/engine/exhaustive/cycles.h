@@ -8,6 +8,7 @@
 
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "engine/exhaustive/graph.h"
 #include "engine/mix.h"
@@ -64,6 +65,9 @@ class Round {
   Cycle cycle_;
   std::span<const EventId> events_;
 };
+
+// Adds the rounds that the thread has gone on from within its first `events` events.
+void add_rounds(const Graph& graph, ThreadId thread, Time events, std::vector<Round>& rounds);
 
 // Whether another thread's access to the location of a repeated store is unordered with it.
 bool exposes_repeated_store(const Graph& graph);

@@ -2,7 +2,7 @@
 //
 // The search lets a thread stop after a silent round, so that round's accesses meet all that does not depend on the
 // thread going on. What they never meet is whatever does depend on that, and whatever comes after a retraction.
-#include <utility>
+#include <algorithm>
 
 #include "engine/exhaustive/exhaustive.h"
 
@@ -56,15 +56,9 @@ std::span<const Gap> Exhaustive::open_gaps() {
 
 bool Exhaustive::has_kept_round_before(const Round& round) const {
   const Event& first = graph_[round.events().front()];
-  bool begins_operation = true;
-  for (const EventId id : std::span(graph_.events_of(first.thread)).first(first.time)) {
-    const Event& event = graph_[id];
-    if (std::exchange(begins_operation, event.completes) && event.operation.cycle.length != 0 &&
-        Round(graph_, event.thread, event.time - 1, event.operation.cycle).silent(pass_.allowance())) {
-      return true;
-    }
-  }
-  return false;
+  std::vector<Round> earlier;
+  add_rounds(graph_, first.thread, first.time, earlier);
+  return std::ranges::any_of(earlier, [&](const Round& kept) { return kept.silent(pass_.allowance()); });
 }
 
 }  // namespace ordo::engine

@@ -10,14 +10,8 @@ namespace {
 std::vector<Round> all_rounds(const Graph& graph, std::span<const Operation* const> pending) {
   std::vector<Round> rounds;
   for (const ThreadId thread : graph.threads()) {
-    bool begins_operation = true;
-    for (const EventId id : graph.events_of(thread)) {
-      const Event& event = graph[id];
-      if (begins_operation && event.operation.cycle.length != 0) {
-        rounds.emplace_back(graph, thread, event.time - 1, event.operation.cycle);
-      }
-      begins_operation = event.completes;
-    }
+    add_rounds(graph, thread, graph.events_of(thread).size(), rounds);
+    const bool begins_operation = graph.last_of(thread) == no_event || graph[graph.last_of(thread)].completes;
     if (begins_operation && pending[thread] != nullptr && pending[thread]->cycle.length != 0) {
       rounds.emplace_back(graph, thread, graph.events_of(thread).size(), pending[thread]->cycle);
     }

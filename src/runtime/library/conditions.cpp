@@ -115,7 +115,6 @@ int wait_for_condition(const Waiter& waiter) {
   if (timed && wake != Wake::timeout) run.current->loops.note_early_wake();
   if (!only_waits || !timed) {
     wake == Wake::notification ? Sleeper{waiter, timed, only_waits, deadline}.await_notification() : waiter.unlock();
-    run.current->loops.note_gap();
     waiter.relock(timed && wake != Wake::timeout);
   } else if (run.recorder != nullptr) {
     run.recorder->note_at("wait", address_of(waiter.condition));

@@ -61,6 +61,7 @@ int processors();
 // As `will_read_text`.
 std::size_t will_read_wide_text(const wchar_t* text, std::size_t limit = SIZE_MAX);
 
+bool is_in_standard_stream(const void* object);
 // Refuses a stream or a stream's buffer outside the model's memory, unless it is standard output or standard error.
 void check_standard_stream(const void* object);
 // Marks what a compiled function does to a stream that it writes to.

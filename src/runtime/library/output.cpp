@@ -111,9 +111,12 @@ std::size_t put_bytes(int file, const char* bytes, std::size_t size) {
 
 }  // namespace
 
+bool is_in_standard_stream(const void* object) {
+  return address_of(object) - address_of(&streams_storage) < sizeof streams_storage;
+}
+
 void check_standard_stream(const void* object) {
-  if (address_of(object) - address_of(&streams_storage) >= sizeof streams_storage)
-    refuse("standard input or the wide standard streams");
+  if (!is_in_standard_stream(object)) refuse("standard input or the wide standard streams");
 }
 
 std::span<char> standard_streams() { return streams_storage; }
