@@ -19,9 +19,9 @@ constexpr int most_probes = 32;
 // By touch, the lowest bit of each that it conflicts with.
 constexpr std::array<std::uint64_t, 4> conflicts{0x01000100, 0x01010101, 0x00000100, 0x00000101};
 
-ThreadId first_twin(ThreadId thread) {
-  return std::countr_zero(run.symmetry.stand_ins(thread) | run.threads[thread].bit());
-}
+// The thread itself included.
+std::uint64_t twins_of(ThreadId thread) { return run.symmetry.stand_ins(thread) | run.threads[thread].bit(); }
+ThreadId first_twin(ThreadId thread) { return std::countr_zero(twins_of(thread)); }
 
 }  // namespace
 
@@ -64,13 +64,14 @@ void Gaps::note_bytes(std::uint64_t key, Access access, std::uint8_t bytes) {
     if (found != (key | 1)) continue;
 
     const int side = static_cast<int>(access.side), touch = static_cast<int>(access.touch);
-    const std::uint64_t thread = std::uint64_t{1} << access.thread;
+    const std::uint64_t threads = twins_of(access.thread);
     if (access.is_kept) {
-      add(entry.threads[side], thread);
+      add(entry.threads[side], threads);
       add(entry.bytes, std::uint64_t{bytes} << (32 * side + 8 * touch));
     }
     const std::uint64_t others = std::atomic_ref(entry.bytes) >> 32 * (1 - side);
-    if ((others & conflicts[touch] * bytes) == 0 || std::atomic_ref(entry.threads[1 - side]) == thread) return;
+    const bool one_thread = std::has_single_bit(threads) && std::atomic_ref(entry.threads[1 - side]) == threads;
+    if ((others & conflicts[touch] * bytes) == 0 || one_thread) return;
     break;
   }
   give_up();

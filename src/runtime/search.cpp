@@ -51,12 +51,10 @@ class Search {
     for (engine::Allowance allowance;;) {
       Result result = run_pass(allowance, 0);
       std::optional<Waits::Plan> plan = crew_->waits.next_plan(crew_->pass.tried_lock());
-      if (crew_->gaps.refuted()) {
-        allowance.keeps_a_round = true;
-        plan = {Sleep::unabridged};
-      }
+      if (crew_->gaps.refuted()) plan = {Sleep::unabridged};
       if (plan && result.verdict != Verdict::failed && !cut_short_) {
         waits_ = *plan;
+        allowance.keeps_a_round |= crew_->gaps.refuted();
         search_whole();
         continue;
       }

@@ -52,15 +52,15 @@ struct Waiter {
 struct Sleeper {
   // From when the thread is known as a sleeper until it is woken.
   static void sleep(void* argument) {
-    const auto& [waiter, timed, only_waits, deadline] = *static_cast<const Sleeper*>(argument);
+    auto& [waiter, timed, only_waits, is_late] = *static_cast<Sleeper*>(argument);
     waiter.unlock();
     if (run.waits->sleep() == Sleep::rests) {
       perform_beside(waiter.condition, {.action = Action::load, .blocking = true, .guard = differs(0)}, "wait");
     } else if (!sleep_on(waiter.condition, Order::relaxed, timed)) {
       run.current->must_sleep_in = only_waits ? 0 : run.current->loops.depth();
       if (run.current->must_sleep_in == 0) covered();
-    } else if (timed && choose(2) == 1) {
-      pass_deadline(deadline);  // The C++ library goes by the clock, and will call this a timeout.
+    } else {
+      is_late = timed && choose(2) == 1;
     }
   }
 
@@ -78,7 +78,7 @@ struct Sleeper {
   const Waiter& waiter;
   bool timed;
   bool only_waits;
-  Nanoseconds deadline;
+  bool is_late = false;  // The C++ library goes by the clock, and will call the notification a timeout.
 };
 
 // Whether the thread's visit to the mutex so far is left out, since it might as well have come when the wait ends.
@@ -113,8 +113,9 @@ int wait_for_condition(const Waiter& waiter) {
   const Wake wake = !only_waits ? choose_wake(timed, rests) : timed ? Wake::timeout : Wake::notification;
   if (!timed) run.current->loops.note_blocked();
   if (timed && wake != Wake::timeout) run.current->loops.note_early_wake();
+  Sleeper sleeper{waiter, timed, only_waits};
   if (!only_waits || !timed) {
-    wake == Wake::notification ? Sleeper{waiter, timed, only_waits, deadline}.await_notification() : waiter.unlock();
+    wake == Wake::notification ? sleeper.await_notification() : waiter.unlock();
     waiter.relock(timed && wake != Wake::timeout);
   } else if (run.recorder != nullptr) {
     run.recorder->note_at("wait", address_of(waiter.condition));
@@ -122,7 +123,7 @@ int wait_for_condition(const Waiter& waiter) {
   if (run.recorder != nullptr && wake != Wake::notification) {
     run.recorder->remark(wake == Wake::timeout ? "the wait times out" : "the wait ends, notified or spuriously");
   }
-  if (wake == Wake::timeout) pass_deadline(deadline);
+  if (wake == Wake::timeout || sleeper.is_late) pass_deadline(deadline);
   return wake == Wake::timeout ? ETIMEDOUT : 0;
 }
 

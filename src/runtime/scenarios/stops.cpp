@@ -148,3 +148,28 @@ SCENARIO(timed_wait_may_succeed_late, verified, assertion) {
   std::unique_lock lock(mutex);
   if (changed.wait_for(lock, 1s, [&] { return ready; })) assert(std::chrono::steady_clock::now() < start + 1s || !bug);
 }
+
+// The timed waiter may take the only notification and still give up, if the time passes before it has the lock again.
+SCENARIO(timed_waiter_with_a_loop_in_its_lock, verified, deadlock) {
+  struct Lock {
+    void lock() {
+      while (pthread_mutex_lock(&mutex) != 0) {
+      }
+    }
+    void unlock() { pthread_mutex_unlock(&mutex); }
+    pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  } lock;
+  std::condition_variable_any changed;
+  bool ready = false;
+  const jthread patient([&] {
+    const std::scoped_lock guard(lock);
+    changed.wait(lock, [&] { return ready; });
+  });
+  const jthread hasty([&] {
+    const std::scoped_lock guard(lock);
+    if (!ready && changed.wait_for(lock, 1s) == std::cv_status::no_timeout) changed.notify_all();
+  });
+  const std::scoped_lock guard(lock);
+  ready = true;
+  bug ? changed.notify_one() : changed.notify_all();
+}
